@@ -15,10 +15,10 @@ from ...domain.files import StoredFile
 from .draft import Draft, read_slot
 from .figures import with_unit
 from .grid import Grid, TableSpec, add_grid
-from .ledger import Ledger, web_link
 from .page import part
 from .pictures import image_uri, qr_uri
 from .plot import ChartSpec
+from .receipts import PageReceipts, web_link
 from .sanitise import fragment, is_app_link
 from .selection import Library, SpecError, find_dataset
 from .slots import SLOT
@@ -40,10 +40,10 @@ class Materials:
 
 
 class Binder:
-    def __init__(self, draft: Draft, ledger: Ledger, materials: Materials) -> None:
+    def __init__(self, draft: Draft, receipts: PageReceipts, materials: Materials) -> None:
         self.figures: list[tuple[Tag, Grid | Chart]] = []
         self._soup, self._designed = draft.soup, draft.css is not None
-        self._ledger, self._materials = ledger, materials
+        self._receipts, self._materials = receipts, materials
         self._read = {_address(source.location): source for source in materials.read}
         self._notes: list[str] = []
 
@@ -60,7 +60,7 @@ class Binder:
         return [note for note in dict.fromkeys(self._notes) if note not in shown]
 
     def _part(self, macro: str, *arguments: Any) -> Tag:
-        return fragment(part(macro, self._ledger, *arguments)).find_all(True, limit=1)[0]
+        return fragment(part(macro, self._receipts, *arguments)).find_all(True, limit=1)[0]
 
     def _fill(self, node: NavigableString) -> None:
         if "\ufdd0" not in node and "\ufdd1" not in node:
@@ -83,12 +83,12 @@ class Binder:
     def _cell(
         self, before: str, after: str, dataset_id: str, row: int, index: int, form: str
     ) -> list[Tag | str]:
-        dataset = self._ledger.library[dataset_id]
-        cell, unit = self._ledger.cell(dataset, row, index), dataset.columns[index].unit
-        self._notes += self._ledger.notes(dataset, [index], len(dataset.rows))
+        dataset = self._receipts.library[dataset_id]
+        cell, unit = self._receipts.cell(dataset, row, index), dataset.columns[index].unit
+        self._notes += self._receipts.notes(dataset, [index], len(dataset.rows))
         text = cell.shown
         if form in ("weekday", "monthday") and cell.value:
-            day, words = datetime.fromisoformat(str(cell.value)), self._ledger.words
+            day, words = datetime.fromisoformat(str(cell.value)), self._receipts.words
             month = words["months"].split()[day.month - 1]
             text = words["monthday"].format(month=month, day=day.day)
             text = words["weekdays"].split()[day.weekday()] if form == "weekday" else text
@@ -101,16 +101,16 @@ class Binder:
 
     def _embed(self, kind: str, argument: Any) -> Tag | str:
         if kind == "cite":
-            numbers = sorted(map(self._ledger.cite, self._ledger.library[argument].sources))
+            numbers = sorted(map(self._receipts.cite, self._receipts.library[argument].sources))
             return self._part("cites", numbers) if numbers else ""
         if not isinstance(argument, dict):
             raise SpecError(f"A {kind} block holds one JSON object.")
-        title = find_dataset(self._ledger.library, str(argument.get("dataset"))).title
+        title = find_dataset(self._receipts.library, str(argument.get("dataset"))).title
         try:
             if kind == "chart":
-                item = add_chart(self._ledger, ChartSpec(**{"title": title, **argument}))
+                item = add_chart(self._receipts, ChartSpec(**{"title": title, **argument}))
             else:
-                item = add_grid(self._ledger, TableSpec(**{"title": title, **argument}))
+                item = add_grid(self._receipts, TableSpec(**{"title": title, **argument}))
         except ValidationError as error:
             problems = "; ".join(f"{e['loc'][0]}: {e['msg']}" for e in error.errors())
             raise SpecError(f"In a {kind} of the document: {problems}.") from None
@@ -125,11 +125,11 @@ class Binder:
                 raise SpecError(f"No stored image is named {unquote(name)!r}.")
             # Showing it would take a request, so the reader gets a link to it.
             link = self._soup.new_tag("a", href=name, target="_blank", rel="noopener noreferrer")
-            link.string = caption or self._ledger.words["image"]
+            link.string = caption or self._receipts.words["image"]
             image.replace_with(link if name and not self._designed else caption)
             return
         file, data = found
-        number = self._ledger.cite_image(file.title or file.name, file.origin)
+        number = self._receipts.cite_image(file.title or file.name, file.origin)
         credit = " · ".join(filter(None, [file.title, urlsplit(web_link(file.origin)).hostname]))
         if self._designed:
             image["src"], image["title"] = image_uri(file, data), f"{credit} [{number}]"
@@ -141,7 +141,7 @@ class Binder:
     def _link(self, link: Tag) -> None:
         href = str(link.get("href", ""))
         if source := href and self._read.get(_address(href)):
-            link.insert_after(self._part("cites", [self._ledger.cite(source)]))
+            link.insert_after(self._part("cites", [self._receipts.cite(source)]))
         if not re.match(r"(?i)[a-z][a-z0-9.+-]*:", href):
             link.unwrap()
             return

@@ -10,9 +10,9 @@ from ..scope import Scope
 from .asking import ask_and_build, load_library, require_rows
 from .checking import checked_title
 from .grid import add_grid
-from .ledger import Ledger
 from .page import build_page, save_artifact
 from .plot import ChartSpec, check_chart
+from .receipts import PageReceipts
 from .renderer import Brief, Printer
 from .selection import Library
 from .vega import add_chart
@@ -43,7 +43,7 @@ async def publish_chart(scope: Scope, spec: ChartSpec) -> ActionResult:
 
 
 def chart_page(spec: ChartSpec, library: Library, language: Language) -> str:
-    ledger = Ledger(library, language)
-    chart = add_chart(ledger, spec)
-    grid = add_grid(ledger, spec.as_table())
-    return build_page("chart.html", ledger, spec.title, chart=chart, grid=grid)
+    receipts = PageReceipts(library, language)
+    chart = add_chart(receipts, spec)
+    grid = add_grid(receipts, spec.as_table())
+    return build_page("chart.html", receipts, spec.title, chart=chart, grid=grid)

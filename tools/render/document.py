@@ -177,7 +177,7 @@ async def _save(
             editions["pdf"] = await printer(document.html)
         except (ActionError, ConfigError) as error:
             warnings.append(say["no_pdf"].format(why=error))
-    drawn_here = "pdf" in editions or ("md" in editions and document.ledger.charts)
+    drawn_here = "pdf" in editions or ("md" in editions and document.receipts.charts)
     if drawn_here and document.has_chinese() and not await asyncio.to_thread(has_chinese_font):
         warnings.append(say["no_font"])
     if "html" in formats or not editions:

@@ -9,8 +9,8 @@ from markdownify import MarkdownConverter
 
 from .engine import chart_png
 from .grid import Grid
-from .ledger import Cell, Entry, Ledger, spans
 from .pictures import data_uri
+from .receipts import Entry, PageReceipts, ShownCell, spans
 from .vega import Chart
 
 _MARKS = ("unverified", "model", "user")
@@ -22,21 +22,21 @@ def markdown_edition(
     soup: BeautifulSoup,
     figures: list[tuple[Tag, Grid | Chart]],
     notes: list[str],
-    ledger: Ledger,
+    receipts: PageReceipts,
 ) -> str:
     converter = _Converter(heading_style="ATX", bullets="-")
-    converter.ledger = ledger
+    converter.receipts = receipts
     converter.figures = {id(tag): item for tag, item in figures}
     blocks = [] if soup.find("h1") else [f"# {_text(title)}"]
     blocks += [converter.convert_soup(soup).strip(), *(f"> {_text(note)}" for note in notes)]
-    if ledger.sources:
-        blocks.append(f"## {ledger.words['sources']}")
-        blocks.append("\n".join(_source(ledger, entry) for entry in ledger.sources))
+    if receipts.sources:
+        blocks.append(f"## {receipts.words['sources']}")
+        blocks.append("\n".join(_source(receipts, entry) for entry in receipts.sources))
     return "\n\n".join(blocks) + "\n"
 
 
 class _Converter(MarkdownConverter):
-    ledger: Ledger
+    receipts: PageReceipts
     figures: dict[int, Grid | Chart]
 
     def escape(self, text: str, parent_tags: Any) -> str:
@@ -46,9 +46,9 @@ class _Converter(MarkdownConverter):
         if not (item := self.figures.get(id(el))):
             return f"\n\n{text}\n\n"
         if isinstance(item, Grid):
-            body = _table(self.ledger, item)
+            body = _table(self.receipts, item)
         else:
-            spec = self.ledger.charts[item.id]["spec"] | {"background": "#fff", "padding": 16}
+            spec = self.receipts.charts[item.id]["spec"] | {"background": "#fff", "padding": 16}
             body = f"![{_text(item.title)}]({data_uri(chart_png(spec), 'image/png')})"
         heading = f"**{_text(item.title)}** \\[{spans(item.cites)}\\]"
         return "\n\n".join(["", heading, body, *(f"> {_text(note)}" for note in item.notes), ""])
@@ -62,7 +62,7 @@ class _Converter(MarkdownConverter):
 
     def convert_span(self, el: Tag, text: str, parent_tags: Any) -> str:
         mark = el.get("data-mark")
-        return f"{text} ({self.ledger.words[str(mark)]})" if mark else text
+        return f"{text} ({self.receipts.words[str(mark)]})" if mark else text
 
     def convert_mark(self, el: Tag, text: str, parent_tags: Any) -> str:
         flagged = "hw-flag" in el.get_attribute_list("class")
@@ -87,12 +87,12 @@ def _language(pre: Tag) -> str:
     return match[1] if match else ""
 
 
-def _table(ledger: Ledger, grid: Grid) -> str:
+def _table(receipts: PageReceipts, grid: Grid) -> str:
     def marked(text: str, mark: str) -> str:
-        return _text(text) + (f" ({ledger.words[mark]})" if mark in _MARKS else "")
+        return _text(text) + (f" ({receipts.words[mark]})" if mark in _MARKS else "")
 
-    def written(cell: Cell) -> str:
-        in_heading = cell.mark == ledger.columns[cell.column]["origin"]
+    def written(cell: ShownCell) -> str:
+        in_heading = cell.mark == receipts.columns[cell.column]["origin"]
         return marked(cell.shown, "" if in_heading else cell.mark)
 
     lines = [
@@ -103,14 +103,14 @@ def _table(ledger: Ledger, grid: Grid) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _source(ledger: Ledger, entry: Entry) -> str:
+def _source(receipts: PageReceipts, entry: Entry) -> str:
     if entry.link:
         parts = [f"[{_text(entry.title or entry.link)}]({_url(entry.link)})"]
     else:
         named = dict.fromkeys(filter(None, [entry.title, entry.location]))
-        parts = [ledger.words[entry.kind], *map(_text, named)]
+        parts = [receipts.words[entry.kind], *map(_text, named)]
     parts += [
-        f"{ledger.words['inputs']}: {_text(i['title'])} \\[{spans(i['cites'])}\\]"
+        f"{receipts.words['inputs']}: {_text(i['title'])} \\[{spans(i['cites'])}\\]"
         for i in entry.inputs
     ]
     if entry.time:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from .ledger import Cell, Ledger
+from .receipts import PageReceipts, ShownCell
 from .selection import Outlines, Selection, check_selection, chosen_rows, column_index
 
 PAGE_ROWS = 200
@@ -22,7 +22,7 @@ class Grid:
     id: int
     title: str
     columns: list[dict[str, Any]]
-    rows: list[list[Cell]]
+    rows: list[list[ShownCell]]
     group: int | None
     """The position of the column that groups the rows."""
     notes: list[str]
@@ -35,14 +35,14 @@ class Grid:
     def long(self) -> bool:
         return len(self.rows) > PAGE_ROWS
 
-    def groups(self) -> dict[str | None, list[list[Cell]]]:
-        groups: dict[str | None, list[list[Cell]]] = {}
+    def groups(self) -> dict[str | None, list[list[ShownCell]]]:
+        groups: dict[str | None, list[list[ShownCell]]] = {}
         for row in self.rows:
             label = None if self.group is None else row[self.group].shown
             groups.setdefault(label, []).append(row)
         return groups
 
-    def first_page(self) -> list[tuple[str | None, list[list[Cell]]]]:
+    def first_page(self) -> list[tuple[str | None, list[list[ShownCell]]]]:
         """What shows before, or without, the page's script."""
         room, page = PAGE_ROWS, []
         for label, rows in self.groups().items():
@@ -56,9 +56,9 @@ def check_table(datasets: Outlines, spec: TableSpec) -> None:
     check_selection(datasets, spec, [*spec.columns, *filter(None, [spec.group_by])])
 
 
-def add_grid(ledger: Ledger, spec: TableSpec) -> Grid:
-    check_table(ledger.library, spec)
-    dataset = ledger.library[spec.dataset]
+def add_grid(receipts: PageReceipts, spec: TableSpec) -> Grid:
+    check_table(receipts.library, spec)
+    dataset = receipts.library[spec.dataset]
     named = [column_index(dataset, name) for name in spec.columns]
     indexes = list(dict.fromkeys(named or range(len(dataset.columns))))
     group = None
@@ -66,9 +66,9 @@ def add_grid(ledger: Ledger, spec: TableSpec) -> Grid:
         grouping = column_index(dataset, spec.group_by)
         indexes = indexes if grouping in indexes else [grouping, *indexes]
         group = indexes.index(grouping)
-    columns = [ledger.column(dataset, index) for index in indexes]
-    rows = [[ledger.cell(dataset, r, i) for i in indexes] for r in chosen_rows(dataset, spec)]
-    ledger.grids.append(
+    columns = [receipts.column(dataset, index) for index in indexes]
+    rows = [[receipts.cell(dataset, r, i) for i in indexes] for r in chosen_rows(dataset, spec)]
+    receipts.grids.append(
         {
             "title": spec.title,
             "columns": columns,
@@ -78,10 +78,10 @@ def add_grid(ledger: Ledger, spec: TableSpec) -> Grid:
         }
     )
     return Grid(
-        id=len(ledger.grids) - 1,
+        id=len(receipts.grids) - 1,
         title=spec.title,
-        columns=[ledger.columns[column] for column in columns],
+        columns=[receipts.columns[column] for column in columns],
         rows=rows,
         group=group,
-        notes=ledger.notes(dataset, indexes, len(rows)),
+        notes=receipts.notes(dataset, indexes, len(rows)),
     )

@@ -1,4 +1,4 @@
-"""One self-contained HTML file from a template and a ledger."""
+"""One self-contained HTML file from a template and a receipts."""
 
 import base64
 import hashlib
@@ -14,7 +14,7 @@ from markupsafe import Markup
 from ...domain.files import StoredFile, safe_name
 from ..scope import Scope
 from .engine import vega_bundle
-from .ledger import Ledger, spans, web_link
+from .receipts import PageReceipts, spans, web_link
 
 _ASSETS = Path(__file__).parent / "assets"
 _MODULES = ("data", "receipts", "zip", "export", "grid", "chart", "main")
@@ -30,14 +30,14 @@ _templates = Environment(
 _templates.filters.update(spans=spans, web_link=web_link)
 
 
-def build_page(template: str, ledger: Ledger, title: str, **variables: Any) -> str:
-    scripts = [vega_bundle(), _script()] if ledger.charts else [_script()]
-    payload = json.dumps(ledger.payload(), ensure_ascii=False, separators=(",", ":"))
+def build_page(template: str, receipts: PageReceipts, title: str, **variables: Any) -> str:
+    scripts = [vega_bundle(), _script()] if receipts.charts else [_script()]
+    payload = json.dumps(receipts.payload(), ensure_ascii=False, separators=(",", ":"))
     return _templates.get_template(template).render(
         variables,
         title=title,
-        ledger=ledger,
-        words=ledger.words,
+        receipts=receipts,
+        words=receipts.words,
         payload=Markup(payload.replace("<", "\\u003c")),
         scripts=[Markup(script) for script in scripts],
         # Only these scripts run, whatever else might find its way into the page.
@@ -45,9 +45,9 @@ def build_page(template: str, ledger: Ledger, title: str, **variables: Any) -> s
     )
 
 
-def part(macro: str, ledger: Ledger, *arguments: Any) -> str:
+def part(macro: str, receipts: PageReceipts, *arguments: Any) -> str:
     """The HTML of one macro of parts.html."""
-    return str(getattr(_templates.get_template("parts.html").module, macro)(ledger, *arguments))
+    return str(getattr(_templates.get_template("parts.html").module, macro)(receipts, *arguments))
 
 
 async def save_artifact(scope: Scope, title: str, suffix: str, data: str | bytes) -> StoredFile:

@@ -12,7 +12,7 @@ from ...domain.datasets import Column, Dataset, DatasetOutline, Value
 from ...prompts import compact_json
 from .figures import is_number, with_unit
 from .grid import TableSpec
-from .ledger import Ledger
+from .receipts import PageReceipts
 from .selection import (
     Outlines,
     Selection,
@@ -78,14 +78,14 @@ def check_chart(datasets: Outlines, spec: ChartSpec) -> None:
     _axes(dataset, spec)
 
 
-def plot_of(ledger: Ledger, spec: ChartSpec) -> Plot:
-    check_chart(ledger.library, spec)
-    dataset = ledger.library[spec.dataset]
+def plot_of(receipts: PageReceipts, spec: ChartSpec) -> Plot:
+    check_chart(receipts.library, spec)
+    dataset = receipts.library[spec.dataset]
     rows, x = chosen_rows(dataset, spec), column_index(dataset, spec.x)
     axes, scale = _axes(dataset, spec), _scale(dataset, spec, rows)
-    places = _places(ledger, dataset, spec, rows, scale)
+    places = _places(receipts, dataset, spec, rows, scale)
     points: list[Point] = [
-        _point(ledger, dataset, spec, row, axes, side, index) | {"x": place}
+        _point(receipts, dataset, spec, row, axes, side, index) | {"x": place}
         for side, axis in enumerate(axes)
         for index in axis
         for row, place in zip(rows, places, strict=True)
@@ -93,20 +93,20 @@ def plot_of(ledger: Ledger, spec: ChartSpec) -> Plot:
     ]
     _check_points(spec, points)
     drawn = [index for axis in axes for index in axis]
-    notes = ledger.notes(dataset, [x, *drawn], len(rows))
+    notes = receipts.notes(dataset, [x, *drawn], len(rows))
     columns = [[dataset.columns[index] for index in axis] for axis in axes]
     notes += [
-        ledger.words["converted"].format(column=c.name, old=c.unit or 1, new=axis[0].unit or 1)
+        receipts.words["converted"].format(column=c.name, old=c.unit or 1, new=axis[0].unit or 1)
         for axis in columns
         for c in axis
         if convert(1, c.unit, axis[0].unit) != 1
     ]
     if gaps := len(rows) * len(drawn) - sum(point["y"] is not None for point in points):
-        notes.append(ledger.words["gaps"].format(n=gaps))
+        notes.append(receipts.words["gaps"].format(n=gaps))
     if any(point["unverified"] for point in points):
-        notes.append(ledger.words["faded"])
-    supplied = {ledger.cells[i].mark for p in points for i in p["cells"]} & {"model", "user"}
-    notes += [f"{ledger.words[m]} · {ledger.words[f'explain_{m}']}" for m in sorted(supplied)]
+        notes.append(receipts.words["faded"])
+    supplied = {receipts.cells[i].mark for p in points for i in p["cells"]} & {"model", "user"}
+    notes += [f"{receipts.words[m]} · {receipts.words[f'explain_{m}']}" for m in sorted(supplied)]
     if spec.kind != "scatter":
         points += _absent(points)
     return Plot(dataset.columns[x], scale, columns, points, notes)
@@ -143,14 +143,14 @@ def _scale(dataset: Dataset, spec: ChartSpec, rows: list[int]) -> Scale:
 
 
 def _places(
-    ledger: Ledger, dataset: Dataset, spec: ChartSpec, rows: list[int], scale: Scale
+    receipts: PageReceipts, dataset: Dataset, spec: ChartSpec, rows: list[int], scale: Scale
 ) -> list[Value]:
     """Where each row stands along x."""
     x = column_index(dataset, spec.x)
     values = [dataset.rows[row][x] for row in rows]
     if scale != "nominal":
         return [_instant(value) if scale == "temporal" else value for value in values]
-    labels = [ledger.cell(dataset, row, x).shown for row in rows]
+    labels = [receipts.cell(dataset, row, x).shown for row in rows]
     if spec.series or spec.kind == "scatter":
         return [*labels]
     # Two rows with one name stay two bars.
@@ -163,7 +163,7 @@ def _places(
 
 
 def _point(
-    ledger: Ledger,
+    receipts: PageReceipts,
     dataset: Dataset,
     spec: ChartSpec,
     row: int,
@@ -172,22 +172,22 @@ def _point(
     index: int,
 ) -> Point:
     column, unit = dataset.columns[index], dataset.columns[axes[side][0]].unit
-    cell, raw = ledger.cell(dataset, row, index), dataset.rows[row][index]
-    x = ledger.cell(dataset, row, column_index(dataset, spec.x))
+    cell, raw = receipts.cell(dataset, row, index), dataset.rows[row][index]
+    x = receipts.cell(dataset, row, column_index(dataset, spec.x))
     series, name = (
-        ledger.cell(dataset, row, column_index(dataset, other)).shown if other else ""
+        receipts.cell(dataset, row, column_index(dataset, other)).shown if other else ""
         for other in (spec.series, spec.label)
     )
     if not series or sum(map(len, axes)) > 1:
         series = " · ".join(filter(None, [series, column.name]))
     if side:
-        series = f"{series} ({ledger.words['right_axis']})"
+        series = f"{series} ({receipts.words['right_axis']})"
     value = convert(float(raw or 0), column.unit, unit) if is_number(raw) else None
-    place = with_unit(x.shown, ledger.columns[x.column]["unit"])
+    place = with_unit(x.shown, receipts.columns[x.column]["unit"])
     heading = ", ".join(filter(None, [name, place, series]))
     # In a scatter plot, x is a figure too.
     cells = [cell, x] if spec.kind == "scatter" else [cell]
-    marks = "".join(f" ({ledger.words[m]})" for m in sorted({c.mark for c in cells if c.mark}))
+    marks = "".join(f" ({receipts.words[m]})" for m in sorted({c.mark for c in cells if c.mark}))
     return {
         "y": value,
         "series": series,

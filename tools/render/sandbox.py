@@ -25,7 +25,7 @@ _MOST_CPU_SECONDS = 5
 
 
 def _plain(value: Any) -> Any:
-    return value.value if isinstance(value, Cell) else value
+    return value.value if isinstance(value, TemplateCell) else value
 
 
 def _arithmetic(function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
@@ -33,7 +33,7 @@ def _arithmetic(function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
 
 
 @total_ordering
-class Cell:
+class TemplateCell:
     """Prints as a slot, and otherwise behaves as its value."""
 
     def __init__(self, value: Any, *place: Any, form: str = "full") -> None:
@@ -72,7 +72,7 @@ class Cell:
     def __int__(self) -> int:
         return int(self.value)
 
-    def __round__(self, places: int | None = None) -> "Cell":
+    def __round__(self, places: int | None = None) -> "TemplateCell":
         return self
 
     __add__, __radd__ = _arithmetic(operator.add)
@@ -82,16 +82,16 @@ class Cell:
 
 
 class Row:
-    def __init__(self, dataset: str, cells: dict[str, Cell]) -> None:
+    def __init__(self, dataset: str, cells: dict[str, TemplateCell]) -> None:
         self._dataset, self._cells = dataset, cells
 
-    def __getitem__(self, name: str) -> Cell:
+    def __getitem__(self, name: str) -> TemplateCell:
         if name not in self._cells:
             names = json.dumps(list(self._cells), ensure_ascii=False)
             raise ValueError(f"{self._dataset} has no column {name!r}. Its columns: {names}.")
         return self._cells[name]
 
-    def __iter__(self) -> Iterator[Cell]:
+    def __iter__(self) -> Iterator[TemplateCell]:
         return iter(self._cells.values())
 
 
@@ -109,14 +109,14 @@ class _Sandbox(SandboxedEnvironment):
 
 def _form(form: str) -> Callable[[Any], Any]:
     def apply(cell: Any) -> Any:
-        if not isinstance(cell, Cell):
+        if not isinstance(cell, TemplateCell):
             raise ValueError(f"The filter {form} takes a cell.")
         if form != "bare" and cell:
             try:
                 datetime.fromisoformat(str(cell.value))
             except ValueError:
                 raise ValueError(f"The filter {form} takes a date, not {cell.value!r}.") from None
-        return Cell(cell.value, *cell._place, form=form)
+        return TemplateCell(cell.value, *cell._place, form=form)
 
     return apply
 
@@ -125,10 +125,10 @@ def _as_text(change: Callable[[str], str]) -> Callable[[Any], Any]:
     """So that `"rain" in row.Sky | lower` looks at the value, not at the slot."""
 
     def apply(text: Any) -> Any:
-        if not isinstance(text, Cell):
+        if not isinstance(text, TemplateCell):
             return change(str(text))
         value = "" if text.value is None else str(text.value)
-        return Cell(change(value), *text._place, form=text._form)
+        return TemplateCell(change(value), *text._place, form=text._form)
 
     return apply
 
@@ -146,7 +146,7 @@ def _environment() -> _Sandbox:
     filters["trim"] = _as_text(str.strip)
     # Half a slot would be no cell at all.
     filters["truncate"] = lambda text, *rest: (
-        text if isinstance(text, Cell) else truncate(environment, text, *rest)
+        text if isinstance(text, TemplateCell) else truncate(environment, text, *rest)
     )
     tests: dict[str, Any] = environment.tests
     tests["none"] = lambda value: not isinstance(value, Undefined) and _plain(value) is None
@@ -160,7 +160,10 @@ def _environment() -> _Sandbox:
 def _render(template: str, datasets: dict[str, Any]) -> str:
     rows = {
         name: [
-            Row(name, {column: Cell(row[c], name, r, c) for c, column in enumerate(d["columns"])})
+            Row(
+                name,
+                {column: TemplateCell(row[c], name, r, c) for c, column in enumerate(d["columns"])},
+            )
             for r, row in enumerate(d["rows"])
         ]
         for name, d in datasets.items()

@@ -10,8 +10,8 @@ from ..scope import Scope
 from .asking import ask_and_build, load_library, require_rows
 from .checking import checked_title
 from .grid import TableSpec, add_grid, check_table
-from .ledger import Ledger
 from .page import build_page, save_artifact
+from .receipts import PageReceipts
 from .renderer import Brief, Printer
 from .selection import Library
 
@@ -45,5 +45,5 @@ async def publish_table(scope: Scope, spec: TableSpec) -> ActionResult:
 
 
 def table_page(spec: TableSpec, library: Library, language: Language) -> str:
-    ledger = Ledger(library, language)
-    return build_page("table.html", ledger, spec.title, grid=add_grid(ledger, spec))
+    receipts = PageReceipts(library, language)
+    return build_page("table.html", receipts, spec.title, grid=add_grid(receipts, spec))

@@ -13,8 +13,8 @@ from .designed import follows_theme
 from .draft import Draft
 from .edition import markdown_edition
 from .grid import Grid
-from .ledger import Ledger
 from .page import build_page
+from .receipts import PageReceipts
 from .vega import Chart
 
 
@@ -23,27 +23,29 @@ class Typeset:
     title: str
     html: str
     draft: Draft
-    ledger: Ledger
+    receipts: PageReceipts
     figures: list[tuple[Tag, Grid | Chart]]
     notes: list[str]
 
     def markdown(self) -> str:
-        return markdown_edition(self.title, self.draft.soup, self.figures, self.notes, self.ledger)
+        return markdown_edition(
+            self.title, self.draft.soup, self.figures, self.notes, self.receipts
+        )
 
     def has_chinese(self) -> bool:
-        texts = [self.title, self.draft.soup.get_text(), str(self.ledger.payload())]
+        texts = [self.title, self.draft.soup.get_text(), str(self.receipts.payload())]
         return any(re.search("[\u3400-\u9fff]", text) for text in texts)
 
     def summary(self) -> str:
         """For the planner, which cannot open it."""
-        ledger = self.ledger
+        receipts = self.receipts
         headings = [h.get_text(" ", strip=True)[:60] for h in self.draft.soup.find_all("h2")[:12]]
         counts = {
-            "table": len(ledger.grids),
-            "chart": len(ledger.charts),
+            "table": len(receipts.grids),
+            "chart": len(receipts.charts),
             "image": len(self.draft.soup.find_all("img")),
             "cell with its receipt": len(self.draft.soup.select(".hw-cell")),
-            "numbered source": len(ledger.sources),
+            "numbered source": len(receipts.sources),
         }
         parts = [f"{name} ×{count}" for name, count in counts.items() if count]
         return ", ".join([f"sections {' / '.join(headings)}" if headings else "text", *parts])
@@ -53,18 +55,18 @@ def typeset(
     title: str, draft: Draft, materials: Materials, language: Language, notes: list[str]
 ) -> Typeset:
     """Fills the draft in place, so a draft serves once."""
-    ledger = Ledger(materials.library, language)
+    receipts = PageReceipts(materials.library, language)
     highlight_warnings(draft)
     styles = "\n".join(str(tag["style"]) for tag in draft.soup.find_all(style=True))
-    binder = Binder(draft, ledger, materials)
+    binder = Binder(draft, receipts, materials)
     notes = [*binder.bind(), *notes]
     body = Markup(draft.soup.decode())
     if draft.css is None:
-        html = build_page("document.html", ledger, title, body=body, notes=notes)
+        html = build_page("document.html", receipts, title, body=body, notes=notes)
     else:
         html = build_page(
             "designed.html",
-            ledger,
+            receipts,
             title,
             body=body,
             notes=notes,
@@ -72,4 +74,4 @@ def typeset(
             themed=follows_theme(draft.css + styles),
             headed=draft.soup.find("h1") is not None,
         )
-    return Typeset(title, html, draft, ledger, binder.figures, notes)
+    return Typeset(title, html, draft, receipts, binder.figures, notes)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 from unicodedata import east_asian_width
 
-from .ledger import Ledger
 from .plot import ChartSpec, Plot, plot_of
+from .receipts import PageReceipts
 from .selection import heading
 
 Json = dict[str, Any]
@@ -31,11 +31,11 @@ class Chart:
     cites: list[int]
 
 
-def add_chart(ledger: Ledger, spec: ChartSpec) -> Chart:
-    plot = plot_of(ledger, spec)
-    body = _pie(plot) if spec.kind == "pie" else _cartesian(ledger, spec, plot)
+def add_chart(receipts: PageReceipts, spec: ChartSpec) -> Chart:
+    plot = plot_of(receipts, spec)
+    body = _pie(plot) if spec.kind == "pie" else _cartesian(receipts, spec, plot)
     legend = plot.distinct("x" if spec.kind == "pie" else "series")
-    cited = sorted({ledger.cells[i].source for p in plot.points for i in p.get("cells", [])})
+    cited = sorted({receipts.cells[i].source for p in plot.points for i in p.get("cells", [])})
     upright = plot.scale == "nominal" and not _sideways(spec, plot)
     labels = plot.distinct("x") if upright else []
     vega_lite = {
@@ -46,7 +46,7 @@ def add_chart(ledger: Ledger, spec: ChartSpec) -> Chart:
         "autosize": {"type": "fit-x", "contains": "padding"},
         "config": json.loads(_THEME.read_text(encoding="utf-8")),
     }
-    ledger.charts.append(
+    receipts.charts.append(
         {
             "title": spec.title,
             "spec": vega_lite | body,
@@ -56,7 +56,7 @@ def add_chart(ledger: Ledger, spec: ChartSpec) -> Chart:
             "labelsWidth": len(labels) * (max(map(_width, labels), default=0) + 8),
         }
     )
-    return Chart(len(ledger.charts) - 1, spec.title, plot.notes, cited)
+    return Chart(len(receipts.charts) - 1, spec.title, plot.notes, cited)
 
 
 def _pie(plot: Plot) -> Json:
@@ -86,7 +86,7 @@ def _pie(plot: Plot) -> Json:
     }
 
 
-def _cartesian(ledger: Ledger, spec: ChartSpec, plot: Plot) -> Json:
+def _cartesian(receipts: PageReceipts, spec: ChartSpec, plot: Plot) -> Json:
     series, places = plot.distinct("series"), plot.distinct("x")
     sideways = _sideways(spec, plot)
     along, across = ("y", "x") if sideways else ("x", "y")
@@ -99,11 +99,11 @@ def _cartesian(ledger: Ledger, spec: ChartSpec, plot: Plot) -> Json:
     sides = []
     for side in range(len(plot.axes)):
         kind = spec.kind if not side or spec.kind == "scatter" else "line"
-        value = _y(ledger, plot, side, kind, sideways)
+        value = _y(receipts, plot, side, kind, sideways)
         layers = _bars(kind, plot, sideways) if kind in _BARS else _lines(kind, plot)
         for layer in layers:
             painted = {} if layer["mark"]["type"] == "text" else {"color": color}
-            layer["encoding"] |= {along: _x(ledger, spec, plot), across: value, **painted}
+            layer["encoding"] |= {along: _x(receipts, spec, plot), across: value, **painted}
         sides.append({"transform": [{"filter": f"datum.side == {side}"}], "layer": layers})
     body: Json = {"layer": sides}
     if len(sides) > 1:
@@ -114,10 +114,10 @@ def _cartesian(ledger: Ledger, spec: ChartSpec, plot: Plot) -> Json:
     return body
 
 
-def _y(ledger: Ledger, plot: Plot, side: int, kind: str, sideways: bool) -> Json:
+def _y(receipts: PageReceipts, plot: Plot, side: int, kind: str, sideways: bool) -> Json:
     drawn = [point for point in plot.points if point["side"] == side and point["y"] is not None]
     values = [point["y"] for point in drawn]
-    axis = _number_axis(ledger, values)
+    axis = _number_axis(receipts, values)
     scale: Json = {"zero": False, "padding": 14} if kind in ("line", "scatter") else {"zero": True}
     if side:
         axis |= {"orient": "right", "grid": False, "titleAlign": "right"}
@@ -177,13 +177,13 @@ def _lines(kind: str, plot: Plot) -> list[Json]:
     return layers
 
 
-def _x(ledger: Ledger, spec: ChartSpec, plot: Plot) -> Json:
+def _x(receipts: PageReceipts, spec: ChartSpec, plot: Plot) -> Json:
     places = plot.distinct("x")
     x: Json = {"field": "x", "type": plot.scale, "title": None}
     if plot.scale == "temporal":
         return x | {"scale": {"type": "utc", "padding": 16}, "axis": _time_axis(places)}
     if plot.scale == "quantitative":
-        axis = _number_axis(ledger, places) | {"grid": spec.kind == "scatter"}
+        axis = _number_axis(receipts, places) | {"grid": spec.kind == "scatter"}
         if not plot.x.unit and max(map(abs, places)) < 10_000:
             axis["format"] = "~f"  # Years have no thousands separator.
         scale = {"zero": False, "nice": spec.kind == "scatter", "padding": 16}
@@ -211,12 +211,12 @@ def _time_axis(instants: list[int]) -> Json:
     return axis | ({"values": sorted(instants)} if len(instants) <= 16 else {"tickCount": 8})
 
 
-def _number_axis(ledger: Ledger, values: list[float]) -> Json:
+def _number_axis(receipts: PageReceipts, values: list[float]) -> Json:
     axis: Json = {"tickCount": 6}
     if all(value == int(value) for value in values):
         axis["tickMinStep"] = 1
     largest = max(map(abs, values), default=0)
-    for size, name in _MULTIPLES[ledger.language].items():
+    for size, name in _MULTIPLES[receipts.language].items():
         if largest >= max(size, 1e5):
             axis["labelExpr"] = f"datum.value ? format(datum.value / {size}, ',~f') + '{name}' : 0"
     return axis

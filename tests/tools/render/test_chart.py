@@ -7,8 +7,8 @@ from PIL import Image
 from handiwork.domain.datasets import Column, Receipt
 from handiwork.domain.errors import ActionError
 from handiwork.tools.render.chart import ChartSpec, chart_page, render_chart
-from handiwork.tools.render.ledger import Ledger
 from handiwork.tools.render.plot import plot_of
+from handiwork.tools.render.receipts import PageReceipts
 from support.render import brief_for, dataset, download, no_printer, overflows, weather
 
 MARKS = ".role-mark path[aria-label]"
@@ -23,7 +23,7 @@ def page_of(data, *arguments, **more):
 
 
 def plot(data, *arguments, **more):
-    return plot_of(Ledger({"d1": data}, "en"), spec_of(*arguments, **more))
+    return plot_of(PageReceipts({"d1": data}, "en"), spec_of(*arguments, **more))
 
 
 async def labels(page):

@@ -15,10 +15,10 @@ from .words import words
 Mark = Literal["", "unverified", "model", "user"]
 
 
-class Cell(NamedTuple):
+class ShownCell(NamedTuple):
     id: int
     column: int
-    """An index into `Ledger.columns`."""
+    """An index into `PageReceipts.columns`."""
     value: Value
     shown: str
     source: int
@@ -41,18 +41,18 @@ class Entry:
     """For a query or a judgement: each dataset's title, and the numbers of its sources."""
 
 
-class Ledger:
+class PageReceipts:
     def __init__(self, library: Library, language: Language) -> None:
         self.library = library
         self.language: Language = language
         self.words = words(language)
-        self.cells: list[Cell] = []
+        self.cells: list[ShownCell] = []
         self.columns: list[dict[str, Any]] = []
         self.sources: list[Entry] = []
         self.grids: list[dict[str, Any]] = []
         self.charts: list[dict[str, Any]] = []
         self._columns: dict[tuple[str, int], tuple[int, Callable[[Value], str]]] = {}
-        self._cells: dict[tuple[str, int, int], Cell] = {}
+        self._cells: dict[tuple[str, int, int], ShownCell] = {}
         self._numbers: dict[tuple[object, ...], int] = {}
 
     def column(self, dataset: Dataset, index: int) -> int:
@@ -63,7 +63,7 @@ class Ledger:
             self.columns.append(column.model_dump() | extra)
         return self._columns[dataset.id, index][0]
 
-    def cell(self, dataset: Dataset, row: int, index: int) -> Cell:
+    def cell(self, dataset: Dataset, row: int, index: int) -> ShownCell:
         if (dataset.id, row, index) in self._cells:
             return self._cells[dataset.id, row, index]
         column = self.column(dataset, index)
@@ -73,7 +73,7 @@ class Ledger:
         if source.kind == "model" or source.kind == "user":
             mark = source.kind
         shown = self._columns[dataset.id, index][1](value)
-        cell = Cell(
+        cell = ShownCell(
             len(self.cells), column, _portable(value), shown, self.cite(source), receipt.text, mark
         )
         self.cells.append(cell)
