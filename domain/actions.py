@@ -1,12 +1,64 @@
 """What an agent sees, asks to do, and is told afterwards."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, model_validator
 
 REGIONS = ("table", "list", "scrollable")
 """The roles of targets that are read or scrolled, not pressed."""
+
+Wall = Literal["login", "verification"]
+Aim = Literal["focus", "point", "dialog", "command"]
+ReadEffect = Literal["reads", "waits", "opens", "returns", "queries", "asks", "delegates", "ends"]
+WriteEffect = Literal["writes", "presses", "types", "chooses", "gathers", "edits"]
+Effect = ReadEffect | WriteEffect
+"""What an action does. One with a `ReadEffect` is safe to run again after a crash.
+
+reads      It looks something up.
+waits      It only scrolls or lets time pass, so leaving it out loses nothing.
+opens      It opens an address, whatever page was open before.
+returns    It goes back to the page before.
+queries    It computes a dataset from datasets.
+asks       It puts a question to the user.
+delegates  It starts sub-tasks.
+ends       It ends the task.
+
+writes     It may change anything, anywhere.
+presses    It presses an element, which may only follow a link.
+types      It replaces the text of a field, and sends nothing.
+chooses    It chooses an option of a field.
+gathers    It is there to make data, though it presses a pager or runs code on the way.
+edits      It changes only what Handiwork itself stores, such as the session's files.
+"""
+
+
+class Traits(BaseModel):
+    """What an action declares about itself, so that no other code needs to know its name."""
+
+    model_config = ConfigDict(frozen=True)
+
+    effect: Effect = "writes"
+    elements: tuple[str, ...] = ()
+    """The arguments that hold an element's index."""
+    aims_at: Aim | None = None
+    """What a call acts on when it names no element. This is also that target's key."""
+    uses_tabs: bool = False
+    """It makes or names a tab, whose number depends on the actions before it."""
+    needs_model: Literal["to read", "to write"] | None = None
+    """Whether it asks a model itself, or its arguments are text that a model composed."""
+
+    @property
+    def reads_only(self) -> bool:
+        return self.effect in get_args(ReadEffect)
+
+
+def split_row_prefix(stored: Any) -> Any:
+    """Convert a target of the first release, which marked a row by a prefix in `context`."""
+    context = stored.get("context") if isinstance(stored, dict) else None
+    if isinstance(context, str) and context.startswith("row: ") and "in_row" not in stored:
+        return stored | {"context": context.removeprefix("row: "), "in_row": True}
+    return stored
 
 
 @dataclass(frozen=True)
@@ -17,6 +69,8 @@ class Observation:
     title: str = ""
     image: str | None = None
     """A data: URL, when the model is to see a screenshot."""
+    wall: Wall | None = None
+    """What the page demands that only a person can give."""
 
 
 class Call(BaseModel):
@@ -33,11 +87,15 @@ class Target(BaseModel):
     name: str = ""
     context: str = ""
     """The nearby text that tells it from its look-alikes: its row, card, form or heading."""
+    in_row: bool = False
+    """It stands in a row or card, and `context` is the text that identifies that row."""
     frame: str = ""
     """The URL of its frame; empty in the top document."""
     origin: str = ""
     form: dict[str, str] = {}
     """What its form holds now, by label. Passwords are masked."""
+
+    _converted = model_validator(mode="before")(split_row_prefix)
 
 
 class Intent(BaseModel):

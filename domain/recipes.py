@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
+from .actions import split_row_prefix
 from .errors import HandiworkError
 from .runs import Text
 
@@ -39,9 +40,12 @@ class Element(_Strict):
     role: str
     name: str = ""
     context: str = Field(default="", description="Its row, form or heading.")
+    in_row: bool = Field(default=False, description="Whether `context` identifies its row.")
     frame: str = ""
     origin: str = ""
     form: list[str] = Field(default=[], description="Filled fields that its form must have.")
+
+    _converted = model_validator(mode="before")(split_row_prefix)
 
 
 class Expected(_Strict):

@@ -1,16 +1,23 @@
 """An action is a typed function. Its schema comes from its signature and its docstring."""
 
 import inspect
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import Annotated, Any, get_type_hints
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from types import ModuleType
+from typing import Annotated, Any, Literal, get_type_hints
 
 from pydantic import ConfigDict, Field, create_model
 
-from ..domain.actions import ActionResult
+from ..domain.actions import ActionResult, Aim, Effect, Traits
 from ..llm.schema import Schema, schema_of
 
 Handler = Callable[..., Awaitable[ActionResult]]
+Arguments = Mapping[str, Any]
+Risk = str | Callable[[Arguments, Mapping[str, Any]], str | None]
+"""Why a person should approve a call first, such as "pays".
+
+A function gets the call's arguments, and what the environment knows of each of its targets.
+"""
 
 
 @dataclass(frozen=True)
@@ -22,27 +29,64 @@ class Action:
     """Checks the model's arguments and returns them typed. Raises ValueError."""
     run: Handler
     """Takes the environment, then the typed arguments by name. May raise ActionError."""
-    reads_only: bool = False
-    """Safe to run again after a crash. Anything else counts as a write."""
+    traits: Traits = field(default_factory=Traits)
+    risk: Risk | None = None
+    """If it declares none, its environment judges a call by the action's effect."""
+    always_ask: bool = False
+    """It needs approval even where the user has turned approvals off."""
+
+    @property
+    def reads_only(self) -> bool:
+        """Whether it is safe to run again after a crash. Anything else counts as a write."""
+        return self.traits.reads_only
+
+    def declared_risk(self, arguments: Arguments, facts: Mapping[str, Any]) -> str | None:
+        return self.risk(arguments, facts) if callable(self.risk) else self.risk
 
 
-def action(*, reads_only: bool = False) -> Callable[[Handler], Action]:
+def harmless(_arguments: Arguments, _facts: Mapping[str, Any]) -> None:
+    """Declare, as an action's `risk`, that no call of it gives a reason to ask."""
+
+
+def action(
+    *,
+    reads_only: bool = False,
+    effect: Effect | None = None,
+    elements: tuple[str, ...] = (),
+    aims_at: Aim | None = None,
+    uses_tabs: bool = False,
+    needs_model: Literal["to read", "to write"] | None = None,
+    risk: Risk | None = None,
+    always_ask: bool = False,
+) -> Callable[[Handler], Action]:
     """Make an action of `async def name(environment, argument: type, …) -> ActionResult`.
 
     The docstring goes into every step's prompt, so it is short, or absent if the name says it all.
+    `Traits` and `Action` explain the options. `reads_only=True` is short for `effect="reads"`.
     """
+    traits = Traits(
+        effect=effect or ("reads" if reads_only else "writes"),
+        elements=elements,
+        aims_at=aims_at,
+        uses_tabs=uses_tabs,
+        needs_model=needs_model,
+    )
+    if reads_only and not traits.reads_only:
+        raise ValueError(f"reads_only=True contradicts effect={effect!r}.")
 
     def build(function: Handler) -> Action:
         hints = get_type_hints(function, include_extras=True)
         _, *parameters = inspect.signature(function).parameters.values()
+        if unknown := set(elements) - {p.name for p in parameters}:
+            raise ValueError(f"{function.__name__} has no argument {min(unknown)!r}.")
         # The real names are only aliases: `json`, `copy` or `_x` would clash with a model's own.
         names = {f"argument_{n}": p.name for n, p in enumerate(parameters)}
         fields: dict[str, Any] = {
-            field: (
+            alias: (
                 Annotated[hints[p.name], Field(alias=p.name)],
                 ... if p.default is p.empty else p.default,
             )
-            for field, p in zip(names, parameters, strict=True)
+            for alias, p in zip(names, parameters, strict=True)
         }
         model = create_model(
             function.__name__,
@@ -55,7 +99,15 @@ def action(*, reads_only: bool = False) -> Callable[[Handler], Action]:
             schema=schema_of(model),
             validate=lambda given: {names[k]: value for k, value in model.model_validate(given)},
             run=function,
-            reads_only=reads_only,
+            traits=traits,
+            risk=risk,
+            always_ask=always_ask,
         )
 
     return build
+
+
+def actions_in(*modules: ModuleType) -> list[Action]:
+    """List the actions that these modules hold, in order, so that none needs registering."""
+    found = (value for module in modules for value in vars(module).values())
+    return list({each.name: each for each in found if isinstance(each, Action)}.values())

@@ -1,25 +1,44 @@
 """What tells one ReAct agent from another: its observer and its actions."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
-from ..domain.actions import Call, Intent, Observation, Write
+from ..domain.actions import Call, Intent, Observation, Target, Write
 from .action import Action
 from .scope import Scope
+
+Offer = Callable[[], Awaitable[Sequence[Action]]]
+"""A function that gives the actions which are on offer now."""
+
+_UNDECLARED_RISK = "may change something outside Handiwork"
 
 
 class Environment:
     """One sub-task's view of the world, and the first argument of each of its actions."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, actions: Offer | None = None) -> None:
         self.scope = scope
+        self._actions = actions
+
+    async def action_of(self, call: Call) -> Action | None:
+        """Find the call's action in this toolkit. Those that every agent has are not in it."""
+        offered = await self._actions() if self._actions else []
+        return next((action for action in offered if action.name == call.name), None)
 
     async def observe(self) -> Observation:
         return Observation("")
 
     async def inspect(self, call: Call) -> Intent:
         """What the call would act on, and at what risk. Touches nothing; may raise ActionError."""
-        return Intent()
+        if (action := await self.action_of(call)) is None:
+            return Intent()
+        risk = action.declared_risk(call.arguments, {})
+        if action.risk is None and action.traits.effect == "writes":
+            risk = _UNDECLARED_RISK
+        intent = Intent(risk=risk, always_ask=action.always_ask)
+        if (aim := action.traits.aims_at) and aim in call.arguments:
+            intent.targets[aim] = Target(role=aim, name=str(call.arguments[aim]))
+        return intent
 
     async def locate(self, call: Call, intent: Intent) -> Call:
         """The call, pointed at the one thing that now matches each of the intent's targets.

@@ -23,3 +23,19 @@ def test_an_argument_may_have_any_name():
 def test_an_error_names_the_argument(given, named):
     with pytest.raises(ValueError, match=named):
         odd.validate(given)
+
+
+def test_an_action_that_declares_nothing_is_a_write():
+    @action()
+    async def send(environment): ...
+
+    assert (send.traits.effect, send.reads_only) == ("writes", False)
+
+
+def test_traits_that_cannot_be_true_are_refused():
+    async def press(environment, index: int): ...
+
+    with pytest.raises(ValueError, match="contradicts"):
+        action(reads_only=True, effect="edits")
+    with pytest.raises(ValueError, match="press has no argument 'idx'"):
+        action(elements=("idx",))(press)

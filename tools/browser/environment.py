@@ -19,10 +19,10 @@ from typing import Any, Literal
 
 from playwright.async_api import Cookie
 
-from ...domain.actions import ActionResult, Call, Intent, Observation, Write
+from ...domain.actions import ActionResult, Call, Intent, Observation, Wall, Write
 from ...domain.errors import ActionError
 from ...prompts import escape_indexes, prompt
-from ..environment import Environment
+from ..environment import Environment, Offer
 from ..scope import Scope
 from . import intents, pointer, vision
 from .frame import Element, Frame, Stale
@@ -42,8 +42,8 @@ _PDF = "application/pdf"
 
 
 class BrowserEnvironment(Environment):
-    def __init__(self, scope: Scope, session: Session, task_id: str) -> None:
-        super().__init__(scope)
+    def __init__(self, scope: Scope, session: Session, task_id: str, actions: Offer) -> None:
+        super().__init__(scope, actions)
         self.session = session
         self.tabs = Tabs(session, scope)
         self.keeper = Keeper(session, scope, self.tabs, task_id)
@@ -88,7 +88,7 @@ class BrowserEnvironment(Environment):
         """Those that the browser would send to this URL."""
         return await Gate().race((await self.session.context()).cookies(url))
 
-    async def wall(self) -> Literal["login", "verification"] | None:
+    async def wall(self) -> Wall | None:
         return (await look(await self.tab())).facts["wall"]
 
     async def act(
@@ -195,7 +195,8 @@ class BrowserEnvironment(Environment):
                 problem = str(error)
         self._forget_old_elements()
         text = self._compose(tab, facts, rendering, problem)
-        return Observation(text, tab.url if tab else "", tab.title if tab else "", image)
+        url, title = (tab.url, tab.title) if tab else ("", "")
+        return Observation(text, url, title, image, facts.get("wall"))
 
     def _compose(
         self, tab: Tab | None, facts: dict[str, Any], rendering: Rendering, problem: str | None
@@ -242,17 +243,24 @@ class BrowserEnvironment(Environment):
         await self.keeper.restore()
         tab = self.tabs.asking() or self.tabs.current
         try:
-            return await intents.inspect(call, tab, self.element, self.scope)
+            if (action := await self.action_of(call)) is None:
+                return Intent()
+            return await intents.inspect(action, call.arguments, tab, self.element, self.scope)
         except Gone:
             raise Stale("The page has changed, so that index is stale. Nothing was done.") from None
         finally:
             self._just_saved = False
 
+    async def element_arguments(self, call: Call) -> tuple[str, ...]:
+        """Name the arguments in which this call's action takes an index."""
+        action = await self.action_of(call)
+        return action.traits.elements if action else ()
+
     async def locate(self, call: Call, intent: Intent) -> Call:
         arguments = dict(call.arguments)
         await self.session.reserve_indexes()
         for name, target in intent.targets.items():
-            if name in intents.INDEX_ARGUMENTS:
+            if name in await self.element_arguments(call):
                 frames = await (await self.tab()).frames.all()
                 element = await intents.locate(frames, target, self.scope, strict=bool(intent.risk))
                 arguments[name] = self.index_of(element)

@@ -3,51 +3,51 @@
 import re
 from collections.abc import Awaitable, Callable
 
-from ...domain.actions import REGIONS, Call, Intent, Target
+from ...domain.actions import REGIONS, Intent, Target
 from ...domain.errors import ActionError
+from ..action import Action, Arguments
 from ..scope import Scope
 from .frame import Element, Frame
-from .keys import chords
 from .refilling import place_of
-from .risk import (
-    Facts,
-    risk_of_address,
-    risk_of_choice,
-    risk_of_click,
-    risk_of_enter,
-    risk_of_words,
-)
+from .risk import Facts, risk_of_click
 from .tab import Tab
 from .wording import quote, shorten
 
 INDEX_ARGUMENTS = ("index", "next", "to")
 
 _LONGEST_NAME = 120
+_LONGEST_ROW = 115
+"""Stored recipes hold rows cut at this length, and must still match."""
 
 
 async def inspect(
-    call: Call, tab: Tab | None, element_of: Callable[[int], Awaitable[Element]], scope: Scope
+    action: Action,
+    arguments: Arguments,
+    tab: Tab | None,
+    element_of: Callable[[int], Awaitable[Element]],
+    scope: Scope,
 ) -> Intent:
-    arguments = call.arguments
-    if call.name == "handle_dialog" and tab and tab.dialog:
+    traits = action.traits
+    if traits.aims_at == "dialog" and tab and tab.dialog:
         message = scope.secrets.mask(tab.dialog.message)
         origin = "/".join(tab.url.split("/")[:3])
         target = Target(role="dialog", name=shorten(message, 500), origin=origin)
-        risk = risk_of_words(message) if arguments.get("accept") else None
-        return Intent(targets={"dialog": target}, risk=risk)
+        risk = _risk(action, arguments, {"dialog": Facts(role="dialog", name=message)})
+        return Intent(targets={"dialog": target}, risk=risk, always_ask=action.always_ask)
     elements = {
         name: await element_of(int(arguments[name]))
-        for name in INDEX_ARGUMENTS
+        for name in traits.elements
         if arguments.get(name) is not None
     }
     if tab and not elements and not tab.gate.reason:
-        if call.name == "send_keys":
+        if traits.aims_at == "focus":
             elements["focus"] = await focused(tab)
-        elif call.name == "click_element" and None not in (arguments.get("x"), arguments.get("y")):
+        elif traits.aims_at == "point" and None not in (arguments.get("x"), arguments.get("y")):
             elements["point"] = await _descend(tab, "elementAt", arguments["x"], arguments["y"])
     facts = {name: Facts(**await element.run("describe")) for name, element in elements.items()}
     targets = {name: _target(facts[name], elements[name].frame, scope) for name in facts}
-    return Intent(targets=targets, risk=_risk(call, facts))
+    risk = _risk(action, arguments, facts)
+    return Intent(targets=targets, risk=risk, always_ask=action.always_ask)
 
 
 async def focused(tab: Tab) -> Element:
@@ -65,39 +65,11 @@ async def _descend(tab: Tab, finder: str, *point: float) -> Element:
     raise ActionError("There is nothing at that place on the page.")
 
 
-def _risk(call: Call, facts: dict[str, Facts]) -> str | None:
-    if call.name in ("go_to_url", "open_tab"):
-        return risk_of_address(str(call.arguments.get("url", "")))
-    if not facts:
-        return None
-    first, text = next(iter(facts.values())), str(call.arguments.get("text", ""))
-    match call.name:
-        case "click_element":
-            return risk_of_click(first)
-        case "upload_file":
-            return "uploads a file"
-        case "select_option":  # It clicks whatever is not a native menu, to open it.
-            return risk_of_choice(text) or risk_of_click(first)
-        case "input_text" if first.role == "select":
-            return risk_of_choice(text)
-        case "send_keys":
-            return _risk_of_keys(chords(str(call.arguments.get("keys", ""))), first)
-        case "drag":
-            return risk_of_click(facts.get("to", first))
-        case _:
-            return risk_of_click(facts["next"]) if "next" in facts else None
-
-
-def _risk_of_keys(pressed: list[str], focus: Facts) -> str | None:
-    keys = [chord.rpartition("+")[2] for chord in pressed]
-    presses = [n for n, key in enumerate(keys) if key in ("Enter", "NumpadEnter", "Space")]
-    if presses and "Tab" in keys[: presses[-1]]:
-        return "presses a control that cannot be known beforehand"
-    if any(key.endswith("Enter") for key in keys):
-        return risk_of_enter(focus)
-    if "Delete" in keys and not focus.is_field:
-        return "deletes"
-    return risk_of_click(focus) if presses else None
+def _risk(action: Action, arguments: Arguments, facts: dict[str, Facts]) -> str | None:
+    """A write that declares no risk is judged as a click on each of its targets."""
+    if action.risk is not None or action.reads_only:
+        return action.declared_risk(arguments, facts)
+    return next(filter(None, map(risk_of_click, facts.values())), None)
 
 
 def _target(facts: Facts, frame: Frame, scope: Scope) -> Target:
@@ -105,7 +77,8 @@ def _target(facts: Facts, frame: Frame, scope: Scope) -> Target:
     return Target(
         role=facts.role,
         name=_brief(facts.name, scope),
-        context=_brief(facts.context, scope),
+        context=_context(facts.context, facts.in_row, scope),
+        in_row=facts.in_row,
         frame=_place(frame, scope),
         origin=facts.origin,
         form={_brief(name, scope): mask(value) for name, value in facts.form.items()},
@@ -114,6 +87,10 @@ def _target(facts: Facts, frame: Frame, scope: Scope) -> Target:
 
 def _brief(text: str, scope: Scope) -> str:
     return shorten(scope.secrets.mask(text), _LONGEST_NAME)
+
+
+def _context(text: str, in_row: bool, scope: Scope) -> str:
+    return shorten(scope.secrets.mask(text), _LONGEST_ROW if in_row else _LONGEST_NAME)
 
 
 def _place(frame: Frame, scope: Scope) -> str:
@@ -127,7 +104,7 @@ async def locate(frames: list[Frame], target: Target, scope: Scope, *, strict: b
         (
             Element(frame, each["id"]),
             _brief(each["name"], scope),
-            _brief(each["context"], scope),
+            _context(each["context"], each["in_row"], scope),
             each["href"],
         )
         for frame in frames
@@ -138,7 +115,7 @@ async def locate(frames: list[Frame], target: Target, scope: Scope, *, strict: b
     if not named and target.role in REGIONS:
         named = [each for each in found if _no_digits(each[1]) == _no_digits(target.name)]
     matches = [each for each in named if each[2] == target.context]
-    if not matches and not strict and not target.context.startswith("row: "):
+    if not matches and not strict and not target.in_row:
         matches = named
     if matches and matches[0][3] and len({each[2:] for each in matches}) == 1:
         matches = matches[:1]  # One link shown twice, as pagers above and below a list are.

@@ -14,7 +14,6 @@ from ...domain.actions import Call
 from ...domain.errors import ActionError
 from .environment import BrowserEnvironment
 from .frame import Element
-from .intents import INDEX_ARGUMENTS
 from .link import Gate, Gone
 from .scripts import load_script
 from .tab import Tab
@@ -147,7 +146,7 @@ async def target_boxes(env: BrowserEnvironment, calls: Sequence[Call]) -> list[d
     with suppress(TimeoutError):
         async with asyncio.timeout(_BOX_SECONDS):
             for position, call in enumerate(calls):
-                for index in (call.arguments.get(name) for name in INDEX_ARGUMENTS):
+                for index in map(call.arguments.get, await env.element_arguments(call)):
                     with suppress(ActionError):
                         if isinstance(index, int) and (box := await _box(await env.element(index))):
                             boxes.append({"position": position, "box": box})

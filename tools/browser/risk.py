@@ -90,6 +90,7 @@ class Facts(BaseModel):
     role: str
     name: str
     context: str = ""
+    in_row: bool = False
     url: str = ""
     origin: str = ""
     form: dict[str, str] = {}

@@ -30,7 +30,9 @@ class BrowserToolkit:
 
     async def open(self, task_id: str) -> BrowserEnvironment:
         if task_id not in self._environments:
-            self._environments[task_id] = BrowserEnvironment(self._scope, self._session, task_id)
+            self._environments[task_id] = BrowserEnvironment(
+                self._scope, self._session, task_id, self.actions
+            )
         return self._environments[task_id]
 
     @asynccontextmanager

@@ -24,7 +24,7 @@ from .notes import say
 _SHOWN_CHARACTERS = 2500
 
 
-@action(reads_only=True)
+@action(effect="queries")
 async def query(environment: Environment, sql: str) -> ActionResult:
     """SQLite SELECT on datasets d1, d2…; makes a dataset. Has pinyin(x), initial(x)."""
     workspace = environment.scope.workspace
@@ -71,7 +71,7 @@ def _shown(dataset: Dataset) -> str:
     return "\n".join([f"{head}:", *lines])
 
 
-@action(reads_only=True)
+@action(reads_only=True, needs_model="to read")
 async def add_judged_column(
     environment: Environment,
     dataset: str,
@@ -94,7 +94,7 @@ async def add_judged_column(
     )
 
 
-@action(reads_only=True)
+@action(reads_only=True, needs_model="to write")
 async def record_data(
     environment: Environment,
     title: str,

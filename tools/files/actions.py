@@ -37,7 +37,7 @@ async def view_file(
     return ActionResult(text=await asyncio.to_thread(window, text, *place))
 
 
-@action()
+@action(effect="edits", needs_model="to write")
 async def create_file(
     environment: Environment, name: str, text: str, scratch: bool = False
 ) -> ActionResult:
@@ -52,7 +52,7 @@ async def create_file(
     return _saved("Overwrote" if before else "Created", file)
 
 
-@action()
+@action(effect="edits", needs_model="to write")
 async def replace_in_file(environment: Environment, name: str, old: str, new: str) -> ActionResult:
     """`old` must occur once."""
 
@@ -73,7 +73,7 @@ async def replace_in_file(environment: Environment, name: str, old: str, new: st
     return await _edit(environment.scope, name, change)
 
 
-@action()
+@action(effect="edits", needs_model="to write")
 async def insert_in_file(
     environment: Environment, name: str, after_line: int, text: str
 ) -> ActionResult:
@@ -88,14 +88,14 @@ async def insert_in_file(
     return await _edit(environment.scope, name, change)
 
 
-@action()
+@action(effect="edits")
 async def undo_edit(environment: Environment, name: str) -> ActionResult:
     workspace = environment.scope.workspace
     async with _lock(environment.scope):
         return _saved("Restored", await undo(workspace, await find_file(workspace, name)))
 
 
-@action()
+@action(effect="edits")
 async def deliver_file(environment: Environment, name: str) -> ActionResult:
     """Give the user a download, or a file that code wrote."""
     workspace = environment.scope.workspace
@@ -124,6 +124,3 @@ def _ended(text: str) -> str:
 
 def _saved(verb: str, file: StoredFile) -> ActionResult:
     return ActionResult(text=f"{verb} {describe(file)}.", files=[file.id])
-
-
-FILE_ACTIONS = (view_file, create_file, replace_in_file, insert_in_file, undo_edit, deliver_file)

@@ -14,7 +14,7 @@ from ..render.renderer import Printer
 from .web import read_page
 
 
-@action(reads_only=True)
+@action(reads_only=True, needs_model="to read")
 async def extract_content(
     environment: Environment, goal: str, url: str = "", file: str = ""
 ) -> ActionResult:
@@ -30,7 +30,7 @@ async def extract_content(
 
 
 def document_writer(printer: Printer) -> Action:
-    @action()
+    @action(effect="edits", needs_model="to write")
     async def write_document(
         environment: Environment,
         title: str,

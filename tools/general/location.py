@@ -31,7 +31,7 @@ async def user_location(environment: Environment) -> ActionResult:
     )
 
 
-@action()
+@action(effect="edits")
 async def remember_location(environment: Environment, city: str) -> ActionResult:
     """Only where the user said they are."""
     scope = environment.scope

@@ -6,13 +6,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ...domain.actions import ActionResult, Call, Intent, Observation
+from ...domain.actions import ActionResult, Observation
 from ...domain.errors import ActionError
 from ...domain.files import StoredFile, safe_name
 from ...domain.settings import Settings
 from ...prompts import prompt
 from ..action import Action, action
-from ..environment import Environment
+from ..environment import Environment, Offer
 from ..scope import Scope
 from . import picture, tables
 from .amap import Amap
@@ -25,16 +25,12 @@ def map_available(settings: Settings) -> bool:
 
 
 class MapEnvironment(Environment):
-    def __init__(self, scope: Scope, amap: Amap) -> None:
-        super().__init__(scope)
+    def __init__(self, scope: Scope, amap: Amap, actions: Offer) -> None:
+        super().__init__(scope, actions)
         self.amap = amap
 
     async def observe(self) -> Observation:
         return Observation("\n".join(self.amap.servers.problems))
-
-    async def inspect(self, call: Call) -> Intent:
-        await self.amap.servers.actions()
-        return self.amap.servers.intent(call) or Intent()
 
 
 class MapToolkit:
@@ -60,7 +56,9 @@ class MapToolkit:
     def _shared(self) -> MapEnvironment:
         """Sub-tasks keep no state of their own here."""
         if self._environment is None:
-            self._environment = MapEnvironment(self._scope, Amap(self._scope.settings))
+            self._environment = MapEnvironment(
+                self._scope, Amap(self._scope.settings), self.actions
+            )
         return self._environment
 
 

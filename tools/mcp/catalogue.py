@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...domain.actions import ActionResult, Call
+from ...domain.actions import ActionResult, Call, Traits
 from ...llm.coerce import coerce
 from ...llm.schema import Schema
 from ...llm.tokens import estimate_tokens
@@ -66,7 +66,7 @@ class Catalogue:
             each = each * 3 // 4
 
     def _user(self) -> Action:
-        @action()
+        @action(risk=lambda arguments, _: self._tools[arguments["name"]].risk)
         async def mcp_use_tool(
             environment: Environment, name: str, arguments: dict[str, Any]
         ) -> ActionResult:
@@ -105,7 +105,8 @@ class Catalogue:
 
 
 def _action(tool: Tool, length: int) -> Action:
-    return Action(tool.alias, _abridged(tool, length), tool.validate, tool.run, tool.reads_only)
+    traits = Traits(effect="reads" if tool.reads_only else "writes")
+    return Action(tool.alias, _abridged(tool, length), tool.validate, tool.run, traits, tool.risk)
 
 
 def _decoded(text: str) -> Any:

@@ -43,7 +43,7 @@ class McpServers:
     def intent(self, call: Call) -> Intent | None:
         """None unless the call goes to one of these servers."""
         tool = self._catalogue.tool_of(call) if self._catalogue else None
-        return tool.intent() if tool else None
+        return Intent(risk=tool.risk) if tool else None
 
     async def aclose(self) -> None:
         await asyncio.gather(*(connection.close() for connection in self.connections.values()))

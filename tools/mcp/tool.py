@@ -9,7 +9,7 @@ from jsonschema.validators import validator_for
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
-from ...domain.actions import ActionResult, Intent, Write
+from ...domain.actions import ActionResult, Write
 from ...llm.schema import Schema
 from ..environment import Environment
 from .connection import Connection
@@ -52,8 +52,9 @@ class Tool:
     def label(self) -> str:
         return f"{self.connection.name}: {self.name}"
 
-    def intent(self) -> Intent:
-        return Intent(risk=None if self.reads_only else f"may change something ({self.label})")
+    @property
+    def risk(self) -> str | None:
+        return None if self.reads_only else f"may change something ({self.label})"
 
     def validate(self, arguments: Any) -> dict[str, Any]:
         if not isinstance(arguments, dict):

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
-from ...domain.actions import ActionResult, Call, Intent, Target
+from ...domain.actions import ActionResult
 from ...domain.errors import ActionError
 from ...domain.settings import Settings
 from ..action import Action, action
@@ -29,22 +29,20 @@ async def sandbox_actions(settings: Settings) -> list[Action]:
     return [python, host_terminal] if settings.unsandboxed_terminal else [python]
 
 
-def sandbox_intent(call: Call) -> Intent:
-    if call.name != host_terminal.name:
-        return Intent()
-    command = Target(role="command", name=str(call.arguments.get("command", "")))
-    risk = "runs a command on this machine, outside any sandbox"
-    return Intent(targets={"command": command}, risk=risk, always_ask=True)
+def every_sandbox_action() -> list[Action]:
+    return [_python(run_monty, "Python"), terminal, host_terminal]
 
 
-@action()
+@action(effect="edits")
 async def terminal(environment: Environment, command: str) -> ActionResult:
     """Bash, among the workspace's files. No network."""
     result, _ = await _run(environment.scope, "terminal", lambda job: run_command(job, command))
     return result
 
 
-@action()
+@action(
+    aims_at="command", risk="runs a command on this machine, outside any sandbox", always_ask=True
+)
 async def host_terminal(environment: Environment, command: str) -> ActionResult:
     """The user's own shell, among the workspace's files. Each command needs their approval."""
     if "\0" in command:
@@ -54,7 +52,7 @@ async def host_terminal(environment: Environment, command: str) -> ActionResult:
 
 
 def _python(run: Callable[[Job, str, dict[str, Any]], Awaitable[Outcome]], what: str) -> Action:
-    @action()
+    @action(effect="gathers")
     async def run_python(environment: Environment, code: str, title: str = "") -> ActionResult:
         """Offline, stateless; can open workspace files. Datasets d1, d2… are lists of dicts;
         set result_rows to one to make a dataset."""

@@ -100,5 +100,5 @@ def _literals(deed: Deed, said: str) -> Iterator[str | float]:
             yield from texts_in(value)
     for target in deed.intent.targets.values():
         yield target.name
-        if target.context.startswith("row: "):
-            yield target.context.removeprefix("row: ")
+        if target.in_row:
+            yield target.context

@@ -150,7 +150,7 @@ class StepWriter:
 
     def _element(self, target: Target, deed: Deed) -> Element:
         """A value on the page follows its parameter only once the site has been given it."""
-        reads, in_row = target.role in REGIONS, target.context.startswith("row: ")
+        reads, in_row = target.role in REGIONS, target.in_row
 
         def values(names: Iterable[str]) -> dict[str, str]:
             return {name: self._parameters[name] for name in names}
@@ -167,6 +167,7 @@ class StepWriter:
             context=template(
                 target.context, values(self._parameters if reads or in_row else self._sent), {}
             ),
+            in_row=in_row,
             frame=escaped(target.frame),
             origin=escaped(target.origin),
             form=[

@@ -96,7 +96,8 @@ async def test_a_target_is_found_again_anywhere_on_the_page_or_not_at_all(browse
     call = Call(name="click_element", arguments={"index": browser.index("Delete")})
     intent = await browser.env.inspect(call)
     target = intent.targets["index"]
-    assert (target.role, target.name, target.context) == ("button", "Delete", "row: Pear")
+    assert (target.role, target.name, target.context) == ("button", "Delete", "Pear")
+    assert target.in_row
 
     await browser.open(table([*(f"Fruit {n}" for n in range(300)), "Pear"]))
     await browser.do("click_element", **(await browser.env.locate(call, intent)).arguments)

@@ -1,5 +1,7 @@
 import pytest
 
+from handiwork.tools.action import action
+from handiwork.tools.browser.actions import mouse
 from handiwork.tools.browser.risk import Facts, risk_of_address, risk_of_click
 
 
@@ -113,3 +115,13 @@ async def test_another_action_is_no_way_round_the_approval_of_a_click(browser):
         ("open_tab", {"url": browser.site.url + "/7/delete"}, "deletes"),
     ]:
         assert (await browser.inspect(name, **arguments)).risk == risk, name
+
+
+async def test_a_new_action_that_names_an_element_is_judged_as_a_click(browser, monkeypatch):
+    @action(elements=("spot",))
+    async def long_press(env, spot: int): ...
+
+    monkeypatch.setattr(mouse, "long_press", long_press, raising=False)
+    await browser.open("<button>Delete account</button>")
+    intent = await browser.inspect("long_press", spot=browser.index("Delete"))
+    assert (intent.risk, intent.targets["spot"].name) == ("deletes", "Delete account")

@@ -44,6 +44,18 @@ async def test_extra_actions_are_offered_and_those_that_write_are_risky(scope):
     assert not (await desk.inspect(Call(name="create_file"))).risk
 
 
-async def test_the_owner_of_an_extra_action_judges_its_risk(scope):
-    desk = await GeneralToolkit(scope, None, None, extra, lambda call: Intent()).open("t1")
-    assert not (await desk.inspect(Call(name="send_mail"))).risk
+async def test_an_action_that_declares_its_risk_or_effect_is_taken_at_its_word(scope):
+    @action(risk=lambda arguments, _: "pays" if arguments["yuan"] else None, always_ask=True)
+    async def pay(environment, yuan: int): ...
+
+    @action(effect="edits")
+    async def jot(environment): ...
+
+    async def declared():
+        return [pay, jot]
+
+    desk = await GeneralToolkit(scope, None, None, declared).open("t1")
+    paying = await desk.inspect(Call(name="pay", arguments={"yuan": 3}))
+    assert paying == Intent(risk="pays", always_ask=True)
+    assert not (await desk.inspect(Call(name="pay", arguments={"yuan": 0}))).risk
+    assert await desk.inspect(Call(name="jot")) == Intent()

@@ -2,32 +2,16 @@
 
 from dataclasses import replace
 
-from ...action import Action
+from ...action import Action, actions_in
 from ..reading import ACTIONS
 from . import fields, mouse, navigation, page, waiting
 
 
 def browser_actions(*, vision: bool) -> list[Action]:
+    """A model that sees screenshots may also click by their pixels."""
+    by_point = replace(mouse.click_point, name=mouse.click_element.name)
     return [
-        navigation.go_to_url,
-        navigation.go_back,
-        navigation.reload,
-        replace(mouse.click_point, name="click_element") if vision else mouse.click_element,
-        fields.input_text,
-        fields.select_option,
-        fields.send_keys,
-        fields.select_text,
-        mouse.hover,
-        mouse.drag,
-        page.scroll,
-        page.scroll_to_text,
-        navigation.open_tab,
-        navigation.switch_tab,
-        navigation.close_tab,
-        page.handle_dialog,
-        fields.upload_file,
-        waiting.wait,
-        waiting.wait_for,
-        page.screenshot,
-        *ACTIONS,
+        by_point if vision and each is mouse.click_element else each
+        for each in [*actions_in(navigation, mouse, fields, page, waiting), *ACTIONS]
+        if each is not mouse.click_point
     ]

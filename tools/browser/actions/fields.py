@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ....domain.actions import ActionResult
 from ....domain.errors import ActionError, NotFound
-from ...action import action
+from ...action import action, harmless
 from .. import pointer
 from ..environment import BrowserEnvironment
 from ..frame import Element
@@ -16,6 +16,7 @@ from ..intents import focused
 from ..keys import chords
 from ..tab import Tab
 from ..wording import listing
+from . import risks
 
 _MOST_KEYSTROKES = 60
 _MOST_SLIDER_STEPS = 500
@@ -25,7 +26,7 @@ _CHOOSER_SECONDS = 3
 _COMPOSING = {"key": "Process", "windowsVirtualKeyCode": 229}
 
 
-@action()
+@action(effect="types", elements=("index",), risk=risks.of_typing)
 async def input_text(env: BrowserEnvironment, index: int, text: str) -> ActionResult:
     """Replaces the field's content."""
     field = await env.element(index)
@@ -131,7 +132,7 @@ async def _read_back(env: BrowserEnvironment, field: Element, typed: str, *, sec
     return f"The field holds {env.quote(held['value'], 100)}{instead}.{problem}"
 
 
-@action()
+@action(effect="chooses", elements=("index",), risk=risks.of_choosing)
 async def select_option(env: BrowserEnvironment, index: int, text: str) -> ActionResult:
     return await _choose(env, await env.element(index), text)
 
@@ -195,7 +196,7 @@ def _no_option(env: BrowserEnvironment, text: str, labels: list[str]) -> ActionE
     return ActionError(f"No single option matches {env.quote(text)}. The options: {options}")
 
 
-@action()
+@action(aims_at="focus", risk=risks.of_keys)
 async def send_keys(env: BrowserEnvironment, keys: str) -> ActionResult:
     """Such as Enter, Control+a or Tab ArrowUp*20."""
     pressed = chords(keys)
@@ -209,7 +210,7 @@ async def send_keys(env: BrowserEnvironment, keys: str) -> ActionResult:
     return await env.act(work, f"Pressed {keys.strip()}.", frame)
 
 
-@action()
+@action(elements=("index",), risk=harmless)
 async def select_text(env: BrowserEnvironment, text: str, index: int | None = None) -> ActionResult:
     """Highlight it."""
     if not text.strip():
@@ -227,7 +228,7 @@ async def select_text(env: BrowserEnvironment, text: str, index: int | None = No
     return await env.act(work, "Selected.", element.frame if element else None)
 
 
-@action()
+@action(elements=("index",), risk="uploads a file")
 async def upload_file(env: BrowserEnvironment, index: int, file: str) -> ActionResult:
     element = await env.element(index)
     try:

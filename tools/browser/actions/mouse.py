@@ -9,6 +9,7 @@ from .. import pointer
 from ..environment import BrowserEnvironment
 from ..frame import Element
 from ..tab import Tab
+from . import risks
 
 _DRAG_STEPS = 8
 _MOST_POINTS = 100
@@ -23,14 +24,14 @@ def _point(x: float | None, y: float | None) -> tuple[float, float] | None:
     return None
 
 
-@action()
+@action(effect="presses", elements=("index",))
 async def click_element(
     env: BrowserEnvironment, index: int, x: float | None = None, y: float | None = None
 ) -> ActionResult:
     return await env.click(await env.element(index), _point(x, y))
 
 
-@action()
+@action(effect="presses", elements=("index",), aims_at="point")
 async def click_point(
     env: BrowserEnvironment,
     index: int | None = None,
@@ -52,7 +53,7 @@ async def click_point(
     return await env.act(work, f"Clicked at ({x:g}, {y:g}).")
 
 
-@action(reads_only=True)
+@action(reads_only=True, elements=("index",))
 async def hover(
     env: BrowserEnvironment, index: int, x: float | None = None, y: float | None = None
 ) -> ActionResult:
@@ -66,7 +67,7 @@ async def hover(
     return await env.act(work, "Hovering.", element.frame)
 
 
-@action()
+@action(elements=("index", "to"), risk=risks.of_dragging)
 async def drag(
     env: BrowserEnvironment,
     index: int,

@@ -7,14 +7,15 @@ from ....domain.actions import ActionResult
 from ....domain.errors import ActionError
 from ...action import action
 from ..environment import BrowserEnvironment
+from . import risks
 
 
-@action(reads_only=True)
+@action(effect="opens", risk=risks.of_opening)
 async def go_to_url(env: BrowserEnvironment, url: str) -> ActionResult:
     return await env.navigate(_complete(url))
 
 
-@action(reads_only=True)
+@action(effect="opens", uses_tabs=True, risk=risks.of_opening)
 async def open_tab(env: BrowserEnvironment, url: str) -> ActionResult:
     return await env.navigate(_complete(url), new_tab=True)
 
@@ -27,7 +28,7 @@ def _complete(url: str) -> str:
     return f"https://{url}" if re.match(r"[\w-]+(\.[\w-]+)+([/?#]|$)", url) else url
 
 
-@action(reads_only=True)
+@action(effect="returns")
 async def go_back(env: BrowserEnvironment) -> ActionResult:
     history = await (await env.tab()).link.send("Page.getNavigationHistory")
     earlier = history["entries"][: history["currentIndex"]]
@@ -58,7 +59,7 @@ async def reload(env: BrowserEnvironment) -> ActionResult:
     return await env.act(lambda tab: tab.leave("Page.reload"), "Reloaded.")
 
 
-@action(reads_only=True)
+@action(reads_only=True, uses_tabs=True)
 async def switch_tab(env: BrowserEnvironment, tab: int) -> ActionResult:
     await env.keeper.restore()
     chosen = env.tabs.get(tab)
@@ -68,7 +69,7 @@ async def switch_tab(env: BrowserEnvironment, tab: int) -> ActionResult:
     return ActionResult(text=f"Switched to tab {tab}.", changed=True)
 
 
-@action()
+@action(uses_tabs=True)
 async def close_tab(env: BrowserEnvironment, tab: int) -> ActionResult:
     await env.keeper.restore()
     await env.tabs.close(env.tabs.get(tab))

@@ -8,9 +8,10 @@ from ...action import action
 from .. import vision
 from ..environment import BrowserEnvironment, Direction
 from ..tab import Tab
+from . import risks
 
 
-@action(reads_only=True)
+@action(effect="waits", elements=("index",))
 async def scroll(
     env: BrowserEnvironment,
     direction: Direction,
@@ -23,7 +24,7 @@ async def scroll(
     return await env.scroll(element, direction, pages or 1)
 
 
-@action(reads_only=True)
+@action(effect="waits")
 async def scroll_to_text(env: BrowserEnvironment, text: str) -> ActionResult:
     if not text.strip():
         raise ActionError("Give the text to look for.")
@@ -43,7 +44,7 @@ async def scroll_to_text(env: BrowserEnvironment, text: str) -> ActionResult:
     return result
 
 
-@action()
+@action(aims_at="dialog", risk=risks.of_answering)
 async def handle_dialog(
     env: BrowserEnvironment, accept: bool, text: str | None = None
 ) -> ActionResult:

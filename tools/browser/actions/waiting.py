@@ -31,7 +31,7 @@ def _check(seconds: float) -> None:
         raise ActionError(f"Wait between 0 and {_LONGEST_WAIT} seconds.")
 
 
-@action(reads_only=True)
+@action(effect="waits")
 async def wait(env: BrowserEnvironment, seconds: float) -> ActionResult:
     _check(seconds)
 

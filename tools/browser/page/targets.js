@@ -45,10 +45,11 @@ function contextOf(element, region) {
   const listed = found?.row.matches("tr,li,article,[role=row]") && title !== runsOf(element, 1)[0];
   if (found && (listed || isEchoed(element, found.other))) {
     const runs = runsBeside(found.row, element);
-    return `row: ${runs.slice(0, keyLength(runs, found.other)).join(" ").slice(0, 400)}`;
+    const key = runs.slice(0, keyLength(runs, found.other));
+    return { context: key.join(" ").slice(0, 400), in_row: true };
   }
   const part = element.parentElement?.closest(`form,fieldset,nav,section,${DIALOGS}`);
-  return (part && givenName(part)) || headingOf(element);
+  return { context: (part && givenName(part)) || headingOf(element), in_row: false };
 }
 
 /** Whether another row has a control of the same name. @param {Element} element @param {Element | null} other */
@@ -110,7 +111,7 @@ export function describe(element) {
     "";
   return {
     ...identityOf(element, asRegion),
-    context: contextOf(element, asRegion),
+    ...contextOf(element, asRegion),
     url: document.URL.startsWith("about:") ? document.baseURI : location.href,
     origin: window.origin,
     form: form ? valuesOf(form) : {},
@@ -163,7 +164,7 @@ export function candidates(role, name) {
     found.push({
       id: idOf(element, region),
       name: identity.name,
-      context: contextOf(element, region),
+      ...contextOf(element, region),
       href: element.matches(PLAIN_LINK) ? /** @type {HTMLAnchorElement} */ (element).href : "",
     });
   }

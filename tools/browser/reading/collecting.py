@@ -7,6 +7,7 @@ from ....domain.errors import ActionError
 from ....prompts import escape_indexes
 from ...action import action
 from ..environment import BrowserEnvironment
+from ..risk import risk_of_click
 from .cards import Cards
 from .cursor import Cursor
 from .harvest import Harvest
@@ -15,7 +16,11 @@ from .tables import Table
 from .wording import say
 
 
-@action()
+@action(
+    effect="gathers",
+    elements=("index", "next"),
+    risk=lambda _, facts: risk_of_click(facts["next"]) if "next" in facts else None,
+)
 async def collect(
     env: BrowserEnvironment,
     index: int,

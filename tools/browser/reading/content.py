@@ -21,7 +21,7 @@ _DEEPEST_FRAME = 4
 _FRAME_SECONDS = 20
 
 
-@action(reads_only=True)
+@action(reads_only=True, needs_model="to read")
 async def extract_content(
     env: BrowserEnvironment, goal: str, file: str | None = None
 ) -> ActionResult:

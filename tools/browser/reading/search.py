@@ -7,7 +7,7 @@ from ...search import search_web
 from ..environment import BrowserEnvironment
 
 
-@action(reads_only=True)
+@action(effect="opens")
 async def web_search(env: BrowserEnvironment, query: str) -> ActionResult:
     if not query.strip():
         raise ActionError("The query is empty.")
