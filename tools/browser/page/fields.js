@@ -3,8 +3,9 @@
 import { heldBy, isCodeEditor, isDisabled, isPassword } from "./controls.js";
 import { ask, focused, holds, isShown, nearest, nextFrame, Refusal, textOf, tidy } from "./dom.js";
 import { isEditor, nameOf } from "./names.js";
-import { walkEverything } from "./observe.js";
-import { scroll, scrollsItself } from "./scroll.js";
+import { walkEverything } from "./news.js";
+import { scroll } from "./scroll.js";
+import { scrollsItself } from "./scrollers.js";
 import { begin } from "./settle.js";
 
 const SET_WHOLE = /^(date|time|datetime-local|month|week|color|range)$/;

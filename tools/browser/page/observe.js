@@ -1,27 +1,25 @@
 // A walk, turned into lines for the model.
 
-import { coverOf, isVeil } from "./aim.js";
 import { marksBelow, scrolledPast } from "./beyond.js";
 import { stateOf } from "./controls.js";
+import { coverOf, isVeil } from "./cover.js";
 import { ask, holds, overlaps, tidy, viewport } from "./dom.js";
 import { facingOf } from "./facing.js";
 import { inkOutline } from "./ink.js";
 import { drawingOf, looksOf, placeIfMovable } from "./looks.js";
 import { regionName } from "./names.js";
+import { walkToObserve } from "./news.js";
 import { idOf } from "./registry.js";
-import { extentOf, pageScroller, scrollsItself } from "./scroll.js";
-import { Walk } from "./walk.js";
+import { extentOf, pageScroller, scrollsItself } from "./scrollers.js";
 import { wall } from "./wall.js";
 
 /**
  * @typedef {import("./walk.js").Mark} Mark
+ * @typedef {import("./walk.js").Walk} Walk
  * @typedef {{rank: number, parts: (string | object)[]}} Line The higher the rank, the sooner it is left out.
  */
 
-const MARGIN_ABOVE = 50;
-const MARGIN_BELOW = 400;
 const HIT_TEST_BUDGET_MS = 25;
-const FRESH_MS = 200;
 const MOST_WORDLESS = 60;
 const CROWD_OF_SHAPES = 150;
 const SAMPLE_OF_A_CROWD = 8;
@@ -29,76 +27,11 @@ const SAMPLE_OF_A_CROWD = 8;
 const checkedHosts = new WeakSet();
 /** @type {Element[]} */
 let uncheckedHosts = [];
-let seenControls = new WeakSet();
-let seenText = new Set();
-let seenAt = 0;
-/** The part of this frame that its parent shows. */
-let shown = { top: -Infinity, bottom: Infinity };
-
-function walkInSight() {
-  return new Walk({
-    top: Math.max(-MARGIN_ABOVE, shown.top),
-    bottom: Math.min(innerHeight + MARGIN_BELOW, shown.bottom),
-    left: Math.min(0, -scrollX),
-    right: Math.max(innerWidth, document.documentElement?.scrollWidth ?? 0),
-  });
-}
-
-export function walkEverything() {
-  return new Walk({ top: -scrollY - 1e7, bottom: Infinity, left: -scrollX, right: Infinity });
-}
-
-/** An observation usually follows an action at once, and then the action's last walk will do. */
-let lastWalk = /** @type {{walk: Walk, at: number} | null} */ (null);
-const changes = new MutationObserver(forgetWalk);
-
-export function forgetWalk() {
-  lastWalk = null;
-  changes.disconnect();
-}
-
-/** What has come into sight since the last look. */
-export function news() {
-  const walk = walkInSight();
-  lastWalk = { walk, at: performance.now() };
-  changes.observe(document, {
-    subtree: true,
-    childList: true,
-    attributes: true,
-    characterData: true,
-  });
-  return newsOf(walk);
-}
-
-/** @param {Walk} walk */
-function newsOf(walk) {
-  const controls = walk.marks.filter((mark) => mark.role && mark.kind !== "region");
-  const texts = new Set(
-    walk.pieces.flatMap((p) =>
-      typeof p === "object" && "text" in p && !p.aside ? tidy(p.text) : [],
-    ),
-  );
-  const added = [...texts].filter((text) => text && !seenText.has(text));
-  const removed = [...seenText].some((text) => !texts.has(text));
-  // What has only been scrolled into reach, or moved up as something closed, is no news.
-  const scrolled = scrollY - seenAt;
-  const bottom = (removed ? innerHeight : walk.band.bottom) - scrolled;
-  const wasInReach = (/** @type {Mark} */ { rect, fixed }) =>
-    fixed || (rect.top < bottom && rect.bottom > walk.band.top - scrolled);
-  const fresh = controls.filter((mark) => !seenControls.has(mark.element) && wasInReach(mark));
-  seenControls = new WeakSet(controls.map((mark) => mark.element));
-  [seenText, seenAt] = [texts, scrollY];
-  return { controls: fresh.length, text: added.join(" ").slice(0, 2000), removed };
-}
 
 /** @param {{top: number, bottom: number} | null} band The part of a frame that its parent shows. */
 export function observe(band) {
   ask("end");
-  if (band) shown = band;
-  const recent = !band && lastWalk && performance.now() - lastWalk.at < FRESH_MS ? lastWalk : null;
-  const walk = recent?.walk ?? walkInSight();
-  if (!recent) newsOf(walk);
-  forgetWalk();
+  const walk = walkToObserve(band);
   uncheckedHosts = walk.possibleHosts.filter((host) => !checkedHosts.has(host));
   dropPictureLinks(walk.marks);
   thinCrowds(walk);

@@ -2,7 +2,7 @@
 
 import { tickOf } from "./controls.js";
 import { ask, focused, nextFrame, textOf } from "./dom.js";
-import { forgetWalk, news } from "./observe.js";
+import { forgetWalk, news } from "./news.js";
 
 const LONGEST_STIR_MS = 600;
 const LONGEST_ANIMATION_MS = 1000;

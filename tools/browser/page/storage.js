@@ -1,7 +1,7 @@
 // What a tab must get back after a restart.
 
 import { enteredValues } from "./entries.js";
-import { pageScroller } from "./scroll.js";
+import { pageScroller } from "./scrollers.js";
 
 let lastStored = "";
 

@@ -4,7 +4,7 @@ import { declaredRole, heldBy, isChecked } from "./controls.js";
 import { focused, isShown, nearest, textNodes, textOf, tidy } from "./dom.js";
 import { cardsOf, keyLength, rowCount, rowOf, runsOf } from "./groups.js";
 import { givenName, headingOf, isField, nameOf, regionName } from "./names.js";
-import { walkEverything } from "./observe.js";
+import { walkEverything } from "./news.js";
 import { idOf, isRegion } from "./registry.js";
 
 const FIELDS = "input:not([type=hidden]),select,textarea,[contenteditable]";

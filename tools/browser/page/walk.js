@@ -26,7 +26,7 @@ import {
 } from "./looks.js";
 import { givenName, iconName, isField, nameOf, textBeside } from "./names.js";
 import { holdersOfFloating, nodesNear, rectOfText, textWithin } from "./reach.js";
-import { scrollsItself } from "./scroll.js";
+import { scrollsItself } from "./scrollers.js";
 import { settingInside } from "./setting.js";
 
 /**
