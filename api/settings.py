@@ -6,13 +6,14 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from ..domain.errors import ConfigError, InvalidInput, NotFound
+from ..domain.preferences import Preferences
 from ..domain.runs import Wire
 from ..domain.settings import Settings
 from ..domain.settings.model import Price
 from ..llm.endpoint import resolve
 from ..llm.models import Models
 from ..llm.presets import PRESETS
-from ..runs.preferences import Preferences, fixed_by_operator
+from ..runs.preferences import fixed_by_operator
 from ..runs.services import Services
 from ..tools.mcp import McpServers
 from ..tools.secrets import add_secret, list_secrets, remove_secret

@@ -61,12 +61,12 @@ async def _browser(settings: "Settings") -> str:
 
 async def _model(settings: "Settings") -> str:
     from ..llm.models import Models
-    from ..runs.preferences import load_preferences
+    from ..runs.preferences import with_preferences
     from ..store.store import open_store
 
     with suppress(HandiworkError):  # the check of the database has said why
         async with open_store(settings) as store:
-            settings = (await load_preferences(store)).under(settings)
+            settings = with_preferences(settings, await store.preferences.get())
     models = Models(settings.model_copy(update={"model_retries": 0}))
     try:
         return await models.check()

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from .runs import Name, Text, Wire
 from .views import RunSummary
@@ -57,3 +57,15 @@ class Schedule(_Terms):
 
 class ScheduleView(Schedule):
     last_run: RunSummary | None = Field(description="Null if there is none, or it was deleted.")
+
+
+class PendingWebhook(BaseModel):
+    """A schedule's webhook is to hear of each ending of this run. A resumed run has several."""
+
+    run_id: str
+    schedule_id: str
+    ending: str = ""
+    """This names the run ending that `tries` and `due` are about. It is also the notice's id."""
+    tries: int = 0
+    due: int | None = None
+    """The next try is at this time. It is None once the ending was reported, or given up on."""

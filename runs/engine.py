@@ -103,11 +103,7 @@ class Engine:
             await self.cancel(run_id)
         async with open_checkpoints(self.store.database.url) as checkpoints:
             await checkpoints.adelete_thread(run_id)
-        for file in await self.store.files.of_run(run_id):
-            await self.store.files.remove(file)
-        await self.store.state_of(run_id).clear()
-        await self.store.copies_of(run_id).clear()
-        await self.store.runs.remove(run_id)
+        await self.store.remove_run(run_id)
 
     async def resume_interrupted(self) -> None:
         for run in reversed(await self.reader.find(statuses=["interrupted"])):

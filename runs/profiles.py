@@ -22,10 +22,10 @@ _PLAIN_PATH = re.compile(r"(/([a-z-]{1,16}|v\d\w{0,5}))*/?")
 
 
 class Profiles:
-    """Read afresh for each run, so a change needs no restart. Encrypted, as they hold keys."""
+    """Profiles are read afresh for each run, so a change needs no restart."""
 
     def __init__(self, store: Store) -> None:
-        self._shelf = store.shelf("agents")
+        self._stored = store.profiles
 
     async def get(self, profile_id: str) -> Profile:
         profiles = await self.all()
@@ -34,8 +34,7 @@ class Profiles:
         raise NotFound(f"No agent is named {profile_id!r}. The agents are: {', '.join(profiles)}.")
 
     async def all(self) -> dict[str, Profile]:
-        stored = await self._shelf.all()
-        return BUILT_IN | {name: Profile.model_validate(body) for name, body in stored.items()}
+        return BUILT_IN | {profile.id: profile for profile in await self._stored.all()}
 
     async def put(self, profile: Profile, settings: Settings, *, from_file: bool) -> None:
         """Checked against the server's settings first. Raises InvalidInput."""
@@ -54,11 +53,11 @@ class Profiles:
                 if server.is_local:
                     problem = "starts a local command, so it can only be imported from a file"
                     raise InvalidInput(f"settings.mcp_servers.{name}", problem)
-        await self._shelf.put(profile.id, profile.model_dump())
+        await self._stored.put(profile)
 
     async def remove(self, profile_id: str) -> None:
         """A built-in profile that had been replaced comes back."""
-        if not await self._shelf.remove(profile_id):
+        if not await self._stored.remove(profile_id):
             raise NotFound(f"No stored agent is named {profile_id!r}.")
 
 

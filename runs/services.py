@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from ..domain.errors import ConfigError, InvalidInput
+from ..domain.preferences import Preferences
 from ..domain.profiles import Profile
 from ..domain.settings import Settings
 from ..llm.models import Models
@@ -14,7 +15,7 @@ from ..nodes.context import RunContext
 from ..store.store import Store, open_store
 from ..tools.action import Action
 from ..tools.browser.chromium import Chromium
-from .preferences import Preferences, load_preferences, store_preferences
+from .preferences import with_preferences
 from .profiles import Profiles, with_overrides
 
 
@@ -60,17 +61,17 @@ class Services:
 
     async def refresh(self) -> None:
         """Take up what any process has saved since."""
-        saved = await load_preferences(self.store)
+        saved = await self.store.preferences.get()
         if saved.model != self.preferences.model:
             self._retired += self._models.values()  # runs under way still use them
             self._models = {}
         if saved != self.preferences:
-            self.preferences, self.settings = saved, saved.under(self.given)
+            self.preferences, self.settings = saved, with_preferences(self.given, saved)
 
     async def preview(self, change: Preferences) -> Settings:
         """The settings that saving this change would put in force. Raises InvalidInput."""
         profiles = await self.profiles.all()
-        after = self.preferences.changed(change).under(self.given)
+        after = with_preferences(self.given, self.preferences.changed(change))
         if (after.provider, after.base_url) != (self.settings.provider, self.settings.base_url):
             for profile in profiles.values():
                 if _borrows_address(profile.settings):
@@ -81,7 +82,7 @@ class Services:
     async def save(self, change: Preferences) -> None:
         async with self._saving:
             await self.preview(change)
-            await store_preferences(self.store, self.preferences.changed(change))
+            await self.store.preferences.change(change)
             await self.refresh()
 
     async def close(self) -> None:

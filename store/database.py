@@ -20,6 +20,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from ..domain.errors import ConfigError
 from ..domain.settings import Settings
+from .cipher import Cipher
 
 T = TypeVar("T")
 
@@ -103,10 +104,15 @@ class Database:
         """An INSERT that replaces the row with the same primary key."""
         return _upsert(table, self.is_sqlite)
 
-    def migrate(self) -> None:
+    def insert_new(self, table: Table) -> Insert:
+        """Return an INSERT that does nothing if a row has the same primary key."""
+        return (sqlite if self.is_sqlite else postgresql).insert(table).on_conflict_do_nothing()
+
+    def migrate(self, cipher: Cipher) -> None:
+        """Bring the tables up to date in one transaction, so that a failure changes nothing."""
         try:
             with FileLock(f"{self.url.database}.lock") if self.is_sqlite else nullcontext():
-                self._transact("BEGIN IMMEDIATE", _upgrade)
+                self._transact("BEGIN IMMEDIATE", lambda c: _upgrade(c, cipher))
         except CommandError as error:
             raise ConfigError(
                 f"The database at {self.url} was written by a newer Handiwork. Upgrade. ({error})"
@@ -140,8 +146,8 @@ def _prepare_sqlite(connection: Any, _record: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
-def _upgrade(connection: Connection) -> None:
+def _upgrade(connection: Connection, cipher: Cipher) -> None:
     one_at_a_time(connection, "handiwork migrations")
-    config = Config(attributes={"connection": connection})
+    config = Config(attributes={"connection": connection, "cipher": cipher})
     config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, "head")

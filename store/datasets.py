@@ -1,17 +1,18 @@
-"""Datasets, and the snapshots of text that their receipts lead back to."""
+"""These classes store datasets, and the snapshots of text that their receipts lead back to."""
 
 import re
 import uuid
 import zlib
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, insert, select
+from sqlalchemy import ColumnElement, Connection, insert, select
 
 from ..domain.datasets import Dataset, DatasetOutline, Snapshot
 from ..domain.errors import NotFound
 from .database import Database, Fence, now_ms, one_at_a_time, unfenced
-from .tables import datasets, runs, snapshots
+from .tables import citations, datasets, runs, sessions, snapshots
 
 
 class Datasets:
@@ -21,13 +22,15 @@ class Datasets:
     async def add(
         self, session_id: str, run_id: str, dataset: Dataset, fence: Fence = unfenced
     ) -> Dataset:
-        """The dataset, with the session's next id."""
+        """Store the dataset under an id that its session has never had, and return it."""
 
         def work(connection: Connection) -> Dataset:
             fence(connection)
             one_at_a_time(connection, f"datasets {session_id}")
-            last = select(func.max(datasets.c.number)).where(datasets.c.session_id == session_id)
+            last = select(sessions.c.last_dataset).filter_by(id=session_id)
             number = (connection.scalar(last) or 0) + 1
+            counted = {"id": session_id, "last_dataset": number}
+            connection.execute(self._database.upsert(sessions), counted)
             stored = dataset.model_copy(update={"id": f"d{number}"})
             row = {
                 "session_id": session_id,
@@ -35,6 +38,7 @@ class Datasets:
                 "run_id": run_id,
                 "outline": stored.outline().model_dump(mode="json"),
                 "body": zlib.compress(stored.model_dump_json().encode(), 1),
+                "cites": sorted({n for s in dataset.sources for n in (s.snapshot, *s.inputs) if n}),
             }
             connection.execute(insert(datasets), row)
             return stored
@@ -52,6 +56,17 @@ class Datasets:
 
         return await self._database.read(work)
 
+    async def cite(self, run_id: str, ids: Iterable[str], fence: Fence) -> None:
+        """Keep these datasets and snapshots, and their sources, for as long as the run exists."""
+        rows = [{"run_id": run_id, "cited": cited} for cited in set(ids)]
+
+        def work(connection: Connection) -> None:
+            fence(connection)
+            connection.execute(self._database.insert_new(citations), rows)
+
+        if rows:
+            await self._database.write(work)
+
     async def of_session(self, session_id: str) -> list[DatasetOutline]:
         return await self._outlines(datasets.c.session_id == session_id)
 
@@ -59,7 +74,8 @@ class Datasets:
         return await self._outlines(datasets.c.run_id == run_id)
 
     async def _outlines(self, condition: ColumnElement[bool]) -> list[DatasetOutline]:
-        query = select(datasets.c.outline).where(condition).order_by(datasets.c.number)
+        query = select(datasets.c.outline).where(condition, ~datasets.c.inherited)
+        query = query.order_by(datasets.c.number)
         found = await self._database.read(lambda c: c.scalars(query).all())
         return [DatasetOutline.model_validate(outline) for outline in found]
 

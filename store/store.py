@@ -5,27 +5,35 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
+from sqlalchemy import Connection, delete
+
 from ..domain.errors import ConfigError
 from ..domain.settings import Settings
 from .bodies import bodies_for
+from .cipher import Cipher
+from .citations import hand_over_cited
 from .database import Database
 from .datasets import Datasets, Snapshots
 from .events import EventLog
 from .files import Files
 from .locks import FileLocks, Locks
+from .preferences import StoredPreferences
+from .profiles import StoredProfiles
 from .runs import Runs
-from .vault import Shelf, cipher_for
+from .schedules import PendingWebhooks, StoredSchedules
+from .tables import runs
+from .vault import Shelf
 
 
 class Store:
     def __init__(self, settings: Settings) -> None:
         try:
             settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
-            self._cipher = cipher_for(settings)
+            self._cipher = Cipher(settings)
         except OSError as error:
             raise ConfigError(f"HANDIWORK_HOME: cannot write to {settings.home}: {error}") from None
         self.database = Database(settings)
-        self.database.migrate()
+        self.database.migrate(self._cipher)
         self.events = EventLog(self.database)
         self.runs = Runs(self.database, self.events)
         self.locks: Locks = FileLocks(Path(f"{self.database.url.database}.owners"))
@@ -33,6 +41,23 @@ class Store:
         self.snapshots = Snapshots(self.database)
         bodies = bodies_for(settings, self.database)
         self.files = Files(self.database, bodies, settings.home / "copies")
+        self.schedules = StoredSchedules(self.database, self._cipher)
+        self.webhooks = PendingWebhooks(self.database)
+        self.profiles = StoredProfiles(self.database, self._cipher)
+        self.preferences = StoredPreferences(self.database, self._cipher)
+
+    async def remove_run(self, run_id: str) -> None:
+        """Remove all that belongs to the run, except the sources that another run cites."""
+
+        def remove_rows(connection: Connection) -> None:
+            hand_over_cited(connection, run_id)
+            connection.execute(delete(runs).filter_by(id=run_id))
+
+        for file in await self.files.of_run(run_id):
+            await self.files.remove(file)
+        await self.state_of(run_id).clear()
+        await self.copies_of(run_id).clear()
+        await self.events.change(run_id, remove_rows)
 
     def shelf(self, name: str) -> Shelf:
         return Shelf(self.database, self._cipher, name)

@@ -1,8 +1,12 @@
-"""The tables as they are today. `migrations/` brings any older database to this shape."""
+"""These are the tables as they are today. `migrations/` brings older databases to this shape.
+
+A column whose name starts with `sealed` is encrypted, and no other is.
+"""
 
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     Float,
     ForeignKey,
@@ -12,6 +16,7 @@ from sqlalchemy import (
     Table,
     TypeDecorator,
     UniqueConstraint,
+    false,
     types,
 )
 
@@ -19,7 +24,7 @@ metadata = MetaData()
 
 
 class String(TypeDecorator[str]):
-    """Text without NUL, which PostgreSQL refuses, and without half characters, which both do."""
+    """This text loses NUL, which PostgreSQL refuses, and half characters, which both refuse."""
 
     impl = types.String
     cache_ok = True
@@ -87,6 +92,14 @@ usage = Table(
     Column("cost", Float),
 )
 
+# A row outlives the session's runs, so that a deleted dataset's id is never given again.
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("last_dataset", Integer, nullable=False),
+)
+
 datasets = Table(
     "datasets",
     metadata,
@@ -95,6 +108,15 @@ datasets = Table(
     _of_run(),
     Column("outline", JSON, nullable=False),
     Column("body", LargeBinary, nullable=False),
+    # These are the ids of the snapshots and datasets that its receipts lead to.
+    Column("cites", JSON, nullable=False, server_default="[]"),
+    # The run that made it is deleted, and it is kept only because its present run cites it.
+    Column("inherited", Boolean, nullable=False, server_default=false()),
+)
+
+# A row is the id of a snapshot or dataset that a run's answer or artifacts cite.
+citations = Table(
+    "citations", metadata, _of_run(primary_key=True), Column("cited", String, primary_key=True)
 )
 
 snapshots = Table(
@@ -137,4 +159,107 @@ vault = Table(
     Column("shelf", String, primary_key=True),
     Column("name", String, primary_key=True),
     Column("sealed", LargeBinary, nullable=False),
+)
+
+recipes = Table(
+    "recipes",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("newest_version", Integer, nullable=False),
+)
+
+recipe_versions = Table(
+    "recipe_versions",
+    metadata,
+    Column("name", ForeignKey("recipes.name", ondelete="CASCADE"), primary_key=True),
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("document", JSON, nullable=False),
+    Column("own", Boolean, nullable=False),
+    Column("ai_agent_id", String, nullable=False),
+    Column("browser_profile", String),
+    Column("saved_ms", BigInteger, nullable=False),
+)
+
+# `name` is no foreign key, since a recipe that is replayed from a file has baselines too.
+recipe_baselines = Table(
+    "recipe_baselines",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("values_digest", String, primary_key=True),
+    _of_run(),
+    Column("datasets", JSON, nullable=False),
+)
+
+# `recipe` and `ai_agent_id` are no foreign keys: a schedule outlives them, and reports their loss.
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("name", String, nullable=False),
+    Column("cron", String, nullable=False),
+    Column("time_zone", String, nullable=False),
+    Column("message", Text),
+    Column("recipe", String),
+    Column("parameters", JSON, nullable=False),
+    Column("ai_agent_id", String),
+    Column("max_step", Integer),
+    Column("browser_profile", String),
+    Column("sealed_webhook_url", LargeBinary),
+    Column("webhook_format", String),
+    Column("enabled", Boolean, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("next_at", BigInteger, index=True),
+    Column("last_run_id", ForeignKey("runs.id", ondelete="SET NULL"), index=True),
+    Column("last_error", Text),
+)
+
+webhook_deliveries = Table(
+    "webhook_deliveries",
+    metadata,
+    _of_run(primary_key=True),
+    Column(
+        "schedule_id", ForeignKey("schedules.id", ondelete="CASCADE"), nullable=False, index=True
+    ),
+    Column("ending", String, nullable=False),
+    Column("tries", Integer, nullable=False),
+    Column("due", BigInteger),
+)
+
+profiles = Table(
+    "profiles",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("description", Text, nullable=False),
+    Column("solo", String),
+    Column("agents", JSON),
+    Column("max_step", Integer, nullable=False),
+    Column("memory_length", Integer, nullable=False),
+    Column("instructions", JSON, nullable=False),
+    Column("knowledge", JSON, nullable=False),
+    Column("sealed_settings", LargeBinary),
+)
+
+# This table has at most one row.
+preferences = Table(
+    "preferences",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("location", String),
+    Column("provider", String),
+    Column("base_url", String),
+    Column("model", String),
+    Column("context_tokens", BigInteger),
+    Column("price", JSON),
+    Column("sealed_api_key", LargeBinary),
+)
+
+mcp_servers = Table(
+    "mcp_servers",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("preferences_id", ForeignKey("preferences.id", ondelete="CASCADE"), nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("type", String),
+    Column("sealed_url", LargeBinary, nullable=False),
+    Column("sealed_headers", LargeBinary, nullable=False),
 )

@@ -1,6 +1,6 @@
-"""The store as one run's tools see it: its session's datasets, snapshots and files."""
+"""A run's tools see the store as a workspace: their session's datasets, snapshots and files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from sqlalchemy import Connection
@@ -30,11 +30,11 @@ class Workspace:
         self.session_id = session_id
         self.run_id = run_id
         self.state = store.state_of(run_id)
-        """Encrypted values that outlive the process and are deleted when the run ends."""
+        """These encrypted values outlive the process and are deleted when the run ends."""
         self._mask = mask
 
     async def add_dataset(self, dataset: Dataset) -> Dataset:
-        """The dataset as stored, with its id."""
+        """Store the dataset, and return it with its id."""
         cells = [
             list(map(self._masked_cell, values, receipts))
             for values, receipts in zip(dataset.rows, dataset.receipts, strict=True)
@@ -58,6 +58,10 @@ class Workspace:
 
     async def datasets(self) -> list[DatasetOutline]:
         return await self.store.datasets.of_session(self.session_id)
+
+    async def cite(self, ids: Iterable[str]) -> None:
+        """Keep these datasets and snapshots even if the earlier run that made them is deleted."""
+        await self.store.datasets.cite(self.run_id, ids, self._fence)
 
     async def snapshot(self, kind: SourceKind, location: str, title: str, text: str) -> Source:
         """Keep text that the run has read. Figures and URLs in answers are checked against it."""
@@ -92,12 +96,12 @@ class Workspace:
         )
 
     async def files(self) -> list[StoredFile]:
-        """The newest version of each name."""
+        """Return the newest version of each name."""
         versions = await self.store.files.of_session(self.session_id)
         return list({file.name: file for file in versions}.values())
 
     async def versions(self, name: str) -> list[StoredFile]:
-        """Oldest first."""
+        """Return the versions of a name, oldest first."""
         return [f for f in await self.store.files.of_session(self.session_id) if f.name == name]
 
     async def file(self, name_or_id: str) -> StoredFile:

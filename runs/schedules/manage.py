@@ -14,8 +14,8 @@ from ...tools.browser.profiles import check_profile_name
 from ...tools.secrets import load_secrets
 from ..engine import Engine
 from .cron import five_fields, next_time, own_time_zone
+from .locking import locked_schedule
 from .opening import scheduler_for
-from .records import Records
 from .ticks import request_for, start_run
 from .webhooks import check_webhook, without_key
 
@@ -23,7 +23,7 @@ from .webhooks import check_webhook, without_key
 class Schedules:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._records = Records(engine.store)
+        self._stored = engine.store.schedules
         self._scheduler = scheduler_for(engine)
 
     async def create(self, request: ScheduleRequest) -> ScheduleView:
@@ -31,37 +31,37 @@ class Schedules:
         schedule = await self._draft(request)
         await self._check(schedule)
         await self._scheduler.sync(schedule)
-        await self._records.put(schedule)
+        await self._stored.put(schedule)
         return await self._view(schedule)
 
     async def all(self) -> list[ScheduleView]:
-        return [await self._view(schedule) for schedule in await self._records.all()]
+        return [await self._view(schedule) for schedule in await self._stored.all()]
 
     async def get(self, schedule_id: str) -> ScheduleView:
-        return await self._view(await self._records.get(schedule_id))
+        return await self._view(await self._stored.get(schedule_id))
 
     async def set_enabled(self, schedule_id: str, enabled: bool) -> ScheduleView:
         """Times that pass during a pause are not made up for."""
-        async with self._records.hold(schedule_id) as schedule:
+        async with locked_schedule(self._engine.store, schedule_id) as schedule:
             if schedule.enabled != enabled:
                 upcoming = next_time(schedule.cron, schedule.time_zone, now_ms())
                 schedule.enabled, schedule.next_at = enabled, upcoming if enabled else None
             await self._scheduler.sync(schedule)
-            await self._records.put(schedule)
+            await self._stored.put(schedule)
         return await self._view(schedule)
 
     async def run_now(self, schedule_id: str) -> Run:
         """Also while paused. The next time stays as it is. Raises Conflict on an overlap."""
-        async with self._records.hold(schedule_id) as schedule:
+        async with locked_schedule(self._engine.store, schedule_id) as schedule:
             run = await start_run(self._engine, schedule)
-            await self._records.put(schedule)
+            await self._stored.put(schedule)
         return run
 
     async def delete(self, schedule_id: str) -> None:
         """Its runs stay, and one under way goes on, but the webhook is not called again."""
-        async with self._records.hold(schedule_id):
+        async with locked_schedule(self._engine.store, schedule_id):
             await self._scheduler.remove(schedule_id)
-            await self._records.remove(schedule_id)
+            await self._stored.remove(schedule_id)
 
     async def _draft(self, request: ScheduleRequest) -> Schedule:
         if (request.message is None) == (request.recipe is None):

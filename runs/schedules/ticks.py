@@ -5,12 +5,11 @@ from contextlib import suppress
 
 from ...domain.errors import Busy, Conflict, HandiworkError, InvalidInput, NotFound
 from ...domain.runs import ACTIVE, Run, RunRequest
-from ...domain.schedules import Schedule
+from ...domain.schedules import PendingWebhook, Schedule
 from ..engine import Engine
 from ..recipes import replay_request
 from .cron import next_time
-from .outbox import Outbox
-from .records import Records
+from .locking import locked_schedule
 
 log = logging.getLogger(__name__)
 
@@ -21,9 +20,8 @@ async def tick(engine: Engine, schedule_id: str, now: int) -> Run | None:
     Safe to call early, twice, or from several processes at once. Times that were missed make one
     run between them. A failure is noted on the schedule; only Busy is raised, which leaves it due.
     """
-    records = Records(engine.store)
     with suppress(NotFound):  # deleted in the meantime
-        async with records.hold(schedule_id) as schedule:
+        async with locked_schedule(engine.store, schedule_id) as schedule:
             if schedule.next_at is None or schedule.next_at > now:
                 return None
             run = None
@@ -34,7 +32,7 @@ async def tick(engine: Engine, schedule_id: str, now: int) -> Run | None:
                 )
             except Busy as error:
                 schedule.last_error = f"Delayed: {error}"
-                await records.put(schedule)
+                await engine.store.schedules.put(schedule)
                 raise
             except HandiworkError as error:
                 schedule.last_error = f"Skipped: {error}"
@@ -43,7 +41,7 @@ async def tick(engine: Engine, schedule_id: str, now: int) -> Run | None:
                 schedule.last_error = f"Skipped: unexpected {type(error).__name__}; see the log."
                 log.exception("Schedule %s was skipped", schedule.id)
             schedule.next_at = next_time(schedule.cron, schedule.time_zone, now)
-            await records.put(schedule)
+            await engine.store.schedules.put(schedule)
             return run
     return None
 
@@ -55,7 +53,7 @@ async def start_run(engine: Engine, schedule: Schedule, key: str | None = None) 
     run = await engine.start(request, key)
     schedule.last_run_id, schedule.last_error = run.id, given_up
     if schedule.webhook:
-        await Outbox(engine.services.settings, engine.store).expect(schedule.id, run.id)
+        await engine.store.webhooks.add(PendingWebhook(run_id=run.id, schedule_id=schedule.id))
     return run
 
 

@@ -10,7 +10,6 @@ from ...domain.errors import Busy
 from ...domain.schedules import Schedule
 from ...store.database import now_ms
 from ..engine import Engine
-from .records import Records
 from .ticks import tick
 
 log = logging.getLogger(__name__)
@@ -49,10 +48,9 @@ class EmbeddedScheduler:
         await poll(self.tick_due, "start scheduled runs")
 
     async def tick_due(self, now: int) -> None:
-        for schedule in await Records(self._engine.store).all():
-            if schedule.next_at is not None and schedule.next_at <= now:
-                with suppress(Busy):
-                    await tick(self._engine, schedule.id, now)
+        for schedule_id in await self._engine.store.schedules.due(now):
+            with suppress(Busy):
+                await tick(self._engine, schedule_id, now)
 
 
 async def poll(work: Callable[[int], Awaitable[None]], purpose: str) -> None:

@@ -16,7 +16,7 @@ from ...domain.errors import Busy, ConfigError, NotFound
 from ...domain.schedules import Schedule
 from ...store.database import now_ms
 from ..engine import Engine
-from ..schedules.records import Records
+from ..schedules.locking import locked_schedule
 from ..schedules.ticks import tick
 from .runner import RPC_TIMEOUT, connect
 from .workflows import TICK, TickWorkflow
@@ -34,7 +34,6 @@ class TemporalScheduler:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._records = Records(engine.store)
         self._queue = f"{engine.services.settings.temporal_task_queue}-schedules"
         self._client: temporal.Client | None = None
 
@@ -80,7 +79,7 @@ class TemporalScheduler:
             )
             async with worker:
                 while True:  # for schedules from before Temporal, or that it has lost
-                    for schedule in await self._records.all():
+                    for schedule in await self._engine.store.schedules.all():
                         with suppress(NotFound):
                             await self._sync_stored(schedule.id)
                     await asyncio.sleep(_CHECK_SECONDS)
@@ -100,7 +99,7 @@ class TemporalScheduler:
             raise ApplicationError(type(error).__name__) from None
 
     async def _sync_stored(self, schedule_id: str) -> None:
-        async with self._records.hold(schedule_id) as schedule:
+        async with locked_schedule(self._engine.store, schedule_id) as schedule:
             await self.sync(schedule)
 
     def _name(self, schedule_id: str) -> str:

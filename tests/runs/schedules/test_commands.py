@@ -4,7 +4,7 @@ import json
 from typer.testing import CliRunner
 
 from handiwork.cli.main import app as cli
-from handiwork.runs.schedules.records import Records
+from handiwork.runs.schedules.locking import locked_schedule
 from support.cast import Cast, done
 from support.forked import command
 from support.product import environment, until
@@ -47,8 +47,8 @@ async def test_a_server_that_starts_makes_up_for_a_missed_time_and_calls_the_web
     model.script = Cast()
     site.pages["/hook"] = "ok"
     schedule = await create(app, webhook={"url": f"{site.url}/hook"})
-    records = Records(app.engine.store)
-    async with records.hold(schedule["id"]) as stored:
+    records = app.engine.store.schedules
+    async with locked_schedule(app.engine.store, schedule["id"]) as stored:
         await records.put(stored.model_copy(update={"next_at": stored.next_at - 3 * DAY}))
 
     server = spawn()

@@ -22,7 +22,7 @@ async def finished(app, site, reply="ok", kind=None):
 
 
 async def owed(app):
-    return await app.engine.store.shelf("webhooks").all()
+    return {pending.run_id: pending for pending in await app.engine.store.webhooks.all()}
 
 
 @pytest.fixture(autouse=True)

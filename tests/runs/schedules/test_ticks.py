@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from handiwork.domain.runs import RunRequest
-from handiwork.runs.schedules.records import Records
+from handiwork.runs.schedules.locking import locked_schedule
 from handiwork.runs.schedules.ticks import tick
 from support.cast import Cast, Gate, done
 from support.product import until
@@ -56,7 +56,7 @@ async def test_servers_that_share_a_database_start_one_run(serve, model):
 async def test_a_crash_just_after_the_start_does_not_start_it_again(app, model):
     model.script = Cast()
     schedule = await create(app)
-    records = Records(app.engine.store)
+    records = app.engine.store.schedules
     as_it_was = await records.get(schedule["id"])
     await strike(app, schedule["nextAt"])
     first = await stopped(app, schedule)
@@ -105,8 +105,8 @@ async def test_a_run_whose_process_died_gives_way(app, model):
     model.script = Cast()
     schedule = await create(app)
     ownerless = await app.engine.store.runs.create(RunRequest(message="Do the errand."))
-    records = Records(app.engine.store)
-    async with records.hold(schedule["id"]) as stored:
+    records = app.engine.store.schedules
+    async with locked_schedule(app.engine.store, schedule["id"]) as stored:
         await records.put(stored.model_copy(update={"last_run_id": ownerless.id}))
 
     await strike(app, schedule["nextAt"])

@@ -5,14 +5,13 @@ from temporalio.service import RPCError
 
 from handiwork.domain.schedules import ScheduleRequest
 from handiwork.runs.schedules.manage import Schedules
-from handiwork.runs.schedules.records import Records
 from handiwork.runs.temporal.scheduler import TemporalScheduler
 from support.product import until
 
 
 async def test_temporal_starts_a_due_schedule_and_learns_its_next_time(cluster, serve, temporal):
     engine = (await serve()).engine
-    scheduler, records = TemporalScheduler(engine), Records(engine.store)
+    scheduler, records = TemporalScheduler(engine), engine.store.schedules
     request = ScheduleRequest(cron="30 9 L 2 *", time_zone="Asia/Shanghai", message="查天气")
     schedule = await records.get((await Schedules(engine).create(request)).id)
     await records.put(schedule.model_copy(update={"next_at": 60_000}))
