@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
 
 from playwright.async_api import CDPSession
 
 from ...domain.actions import Write
+from ..net.addresses import site_of
 
 _AWAITED = {"Document", "XHR", "Fetch", "Script", "Stylesheet"}
 _CALLS = {"Document", "XHR", "Fetch"}
@@ -20,7 +20,7 @@ _TELEMETRY = re.compile(
     r"|/(collect|track(ing)?|metrics|ping|log|stats|csp-report)/?$",
     re.IGNORECASE,
 )
-_SECOND_LEVEL = {"com", "net", "org", "gov", "edu", "co", "ac"}
+
 _TIMESTAMP = re.compile(r"\d{10,}")
 _REPEATS_OF_POLLING = 2
 _REPEATS_OF_A_LOOP = 3
@@ -197,12 +197,3 @@ class Traffic:
 
 def without_query(url: str) -> str:
     return re.split(r"[?#]", url, maxsplit=1)[0]
-
-
-def site_of(url: str) -> str:
-    """The registered domain, near enough: `example.com.cn` for `https://api.example.com.cn/`."""
-    host = urlsplit(url).hostname or ""
-    labels = host.split(".")
-    if labels[-1].isdigit():
-        return host
-    return ".".join(labels[-3 if len(labels) > 2 and labels[-2] in _SECOND_LEVEL else -2 :])

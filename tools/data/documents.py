@@ -12,7 +12,7 @@ from ...domain.datasets import SourceKind
 from ...domain.errors import ActionError, NotFound
 from ...domain.files import StoredFile
 from ..scope import Scope
-from .files.decoding import decode
+from ..text import decode_file
 from .files.formats import format_of
 
 PAGE_MARK = "[page {}]"
@@ -106,11 +106,11 @@ def _document(file: StoredFile, data: bytes) -> Document:
         case "pdf":
             return Document.from_pdf(data, location, file.name, kind="file")
         case "html":
-            return Document.from_html(decode(data).text, location, file.name, kind="file")
+            return Document.from_html(decode_file(data).text, location, file.name, kind="file")
         case "xlsx":
             from .files.workbook import read_workbook
 
             text = "\n\n".join(table.text() for table in read_workbook(data, "en"))
         case _:
-            text = decode(data).text
+            text = decode_file(data).text
     return Document.from_text(text, location, file.name, kind="file")

@@ -8,9 +8,9 @@ from ...domain.errors import ActionError
 from ...domain.files import StoredFile
 from ...domain.language import Language
 from ..scope import Scope
+from ..text import decode_file
 from .build import build_dataset
 from .documents import open_document, reading
-from .files.decoding import decode
 from .files.delimited import read_delimited
 from .files.formats import format_of
 from .files.grid import Table
@@ -61,13 +61,14 @@ def _read(file: StoredFile, data: bytes, language: Language, guess: bool) -> lis
     if found == "xlsx":
         tables = read_workbook(data, language)
     else:
-        text, guessed = decode(data)
+        decoded = decode_file(data)
+        text = decoded.text
         as_json = found == "json" or (found == "text" and text.lstrip().startswith(("[", "{")))
         tables = read_records(text, language) if as_json else read_delimited(text, language)
         if as_json and not tables:
             return []
-        for table in tables if guessed else ():
-            table.notes.append(say(language, "encoding", guessed))
+        for table in tables if decoded.is_ambiguous else ():
+            table.notes.append(say(language, "encoding", decoded.encoding))
     if not tables:
         raise ActionError("it has no filled cells")
     return tables

@@ -6,8 +6,9 @@ from ...domain.errors import ActionError
 from ...domain.files import StoredFile
 from ..data.documents import open_document, reading
 from ..scope import Scope
+from ..text import decode
 from .pictures import read_picture
-from .text import is_text, text_of
+from .text import is_text
 
 
 async def view_of(scope: Scope, file: StoredFile) -> str:
@@ -15,7 +16,7 @@ async def view_of(scope: Scope, file: StoredFile) -> str:
     with reading(file):
         data = await scope.workspace.read(file)
         if is_text(data):
-            text = await asyncio.to_thread(text_of, data)
+            text = (await asyncio.to_thread(decode, data)).text
         elif file.media_type.startswith("image/"):
             picture = await asyncio.to_thread(read_picture, data)
             return f"A {picture.width}×{picture.height} picture. {file.title} {file.origin}".strip()

@@ -5,13 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ...domain.errors import ActionError
-from ..net.decoding import decode
+from w3lib.encoding import read_bom
 
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs"),
-    *("cp932", "euc_jp", "cp949", "cp1252", "cp1251"),
-)
+from ...domain.errors import ActionError
+from ..text import decode
 
 
 @dataclass(frozen=True)
@@ -20,6 +17,8 @@ class Text:
     """With `\\n` for a newline, if the file uses one kind throughout."""
     encoding: str
     newline: str
+    mark: bytes
+    """The file's byte-order mark, if it has one."""
 
     def fitted(self, text: str) -> str:
         """Text from the model, with newlines as `content` has them."""
@@ -29,7 +28,7 @@ class Text:
         """Other content, written the way that this file is."""
         content = content.replace("\n", self.newline)
         try:
-            return content.encode(self.encoding)
+            return self.mark + content.encode(self.encoding)
         except UnicodeEncodeError as error:
             raise ActionError(
                 f"The encoding {self.encoding} cannot hold {content[error.start]!r}."
@@ -42,19 +41,17 @@ def is_text(data: bytes) -> bool:
     return b"\0" not in data and not data.startswith(b"%PDF-")
 
 
-def text_of(data: bytes) -> str:
-    return decode(data, "text/plain")
-
-
 def editable(name: str, data: bytes) -> Text:
     """Raises ActionError unless the text can be written back as the very same bytes."""
     if is_text(data):
-        content = text_of(data)
+        content, encoding = decode(data)
         newline = "\r\n" if 0 < content.count("\r\n") == content.count("\n") else "\n"
-        for encoding in _ENCODINGS:
-            with suppress(UnicodeEncodeError):
-                if content.encode(encoding) == data:
-                    return Text(content.replace(newline, "\n"), encoding, newline)
+        # Plain ASCII says nothing of its encoding, and UTF-8 can hold whatever is added to it.
+        encoding = "utf-8" if data.isascii() and content.isascii() else encoding
+        with suppress(UnicodeEncodeError):
+            mark = read_bom(data)[1] or b""
+            if mark + content.encode(encoding) == data:
+                return Text(content.replace(newline, "\n"), encoding, newline, mark)
     raise ActionError(
         f"{name} is not plain text in a known encoding, so an edit would damage it. "
         "Write a new file with create_file."

@@ -6,7 +6,7 @@ from ...domain.errors import ActionError
 from ...llm.tokens import split_by_tokens
 from ...store.knowledge import NewPassage
 from ..data.documents import Document
-from ..data.files.decoding import decode
+from ..text import decode_file
 from .terms import index_terms
 
 # A passage is three pieces, and shares one with the next, so a cut never hides a statement.
@@ -36,7 +36,7 @@ def _read(name: str, data: bytes) -> Document:
         return Document.from_pdf(data, name)
     if data.startswith(_BINARY):
         raise ActionError("it is none of PDF, Markdown, text or HTML")
-    text = decode(data).text
+    text = decode_file(data).text
     if suffix in (".html", ".htm") or text.lstrip().lower().startswith(("<!doctype html", "<html")):
         return Document.from_html(text, name)
     return Document.from_text(text, name)

@@ -4,11 +4,13 @@ import re
 import socket
 import unicodedata
 from dataclasses import dataclass
+from functools import cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import NamedTuple, Self
 from urllib.parse import unquote, urlsplit
 
 import idna
+from publicsuffixlist import PublicSuffixList
 
 Address = IPv4Address | IPv6Address
 
@@ -79,6 +81,24 @@ def literal(host: str) -> Address | None:
 
 def within(host: str, domain: str) -> bool:
     return host == domain or (host.endswith(f".{domain}") and literal(host) is None)
+
+
+def site_of(url: str) -> str:
+    """Return the registrable domain: `example.com.cn` for `https://api.example.com.cn/`.
+
+    An IP address or a bare name is its own site. A URL without a valid host gives "".
+    """
+    try:
+        host = canonical_host(urlsplit(url).hostname or "")
+    except ValueError:
+        return ""
+    return host if literal(host) else _suffixes().privatesuffix(host) or host
+
+
+@cache
+def _suffixes() -> PublicSuffixList:
+    """The list ships inside the package, so nothing is downloaded."""
+    return PublicSuffixList()
 
 
 def private_kind(address: Address) -> str | None:

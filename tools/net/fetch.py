@@ -17,9 +17,9 @@ import httpx
 
 from ...domain.errors import ActionError, ConfigError
 from ...domain.settings import Settings
+from ..text import decode
 from .addresses import endpoint_of
 from .cookies import Cookie, Jar
-from .decoding import decode
 from .guard import Guard, Route
 from .proxy import unreachable
 from .upstream import Upstream, tls_context, upstream_for
@@ -49,7 +49,7 @@ class Fetched:
 
     @cached_property
     def text(self) -> str:
-        return decode(self.data, self.content_type)
+        return decode(self.data, self.content_type).text
 
 
 async def fetch(
@@ -230,5 +230,5 @@ def _file_name(url: httpx.URL, response: httpx.Response) -> str:
         name = collapse_rfc2231_value(extended[0])
     else:
         raw = names[0].encode("latin-1") if names else url.raw_path.partition(b"?")[0]
-        name = decode(unquote_to_bytes(raw), "text/plain")
+        name = decode(unquote_to_bytes(raw)).text
     return re.sub(r"(?s).*[/\\]|[\x00-\x1f]", "", name).strip(" .") or url.host

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 from itertools import pairwise
-from urllib.parse import urlsplit
 
 from ....nodes.agents import RENDERERS
+from ....tools.net.addresses import site_of
 from ..deeds import PASSIVE, RENDER, Deed
 from .marks import is_for_a_person, is_written
 from .trace import Trace, Work, outputs
@@ -178,7 +178,7 @@ def _without_detours(deeds: list[Deed], vital: set[Deed], said: str) -> list[Dee
     visit: list[Deed] = []
     for deed in deeds:
         if deed.call.name in _OPENS:
-            site = urlsplit(deed.call.arguments.get("url", "")).netloc
+            site = site_of(deed.call.arguments.get("url", ""))
             marked = (d for d in visit if _leaves_a_mark(d, said))
             if vital.intersection(visit) or any(not site or _is_akin(d.url, site) for d in marked):
                 kept += visit
@@ -189,5 +189,4 @@ def _without_detours(deeds: list[Deed], vital: set[Deed], said: str) -> list[Dee
 
 def _is_akin(url: str, site: str) -> bool:
     """Whether the two may share cookies."""
-    hosts = urlsplit(url).hostname or "", urlsplit(f"//{site}").hostname or ""
-    return not hosts[0] or hosts[0].split(".")[-2:] == hosts[1].split(".")[-2:]
+    return site_of(url) in ("", site)

@@ -94,6 +94,19 @@ async def test_small_files_are_not_misread(scope, data, rows):
     assert dataset.rows == rows
 
 
+@pytest.mark.parametrize(
+    ("data", "notes"),
+    [
+        ("name,n\nMüller,1\n".encode("cp1252"), ["The encoding was guessed to be cp1252."]),
+        ("name,n\nMüller,1\n".encode(), []),
+        (b"name,n\nMiller,1\n", []),
+    ],
+)
+async def test_the_note_names_an_encoding_that_could_be_another(scope, data, notes):
+    _, [dataset] = await attach(scope, "a.csv", data)
+    assert dataset.notes == notes
+
+
 async def test_stacked_tables_become_two_datasets(scope):
     _, datasets = await attach(scope, "a.csv", CLEAN + "\n库存\n商品,数量\n茶,5\n米,6\n")
     assert [dataset.rows for dataset in datasets] == [ROWS, [["茶", 5], ["米", 6]]]
@@ -163,7 +176,6 @@ BROKEN = {
     "commas.csv": (",,\n,,\n", "no filled cells"),
     "shifted.csv": ("a,b\nx,1\ny,1,200\nz,3\n", "line 3 has 3 cells"),
     "quote.csv": ('a,b\nx,"1\ny,2\nz,3\n', "quote on line 2"),
-    "mixed.csv": (CLEAN.encode() * 3 + b"\xff", "mixes encodings"),
     "cut.json": ('[{"a": 1},\n{"a"', "line 2"),
     "twice.json": ('[{"a": 1, "a": 2}]', "'a' twice"),
     "deep.json": ("[" * 100_000, "nested more than"),

@@ -9,11 +9,11 @@ from pydantic import TypeAdapter
 
 from ....domain.actions import ActionResult
 from ....domain.errors import ActionError
+from ...net.addresses import site_of
 from ..environment import BrowserEnvironment
 from ..frame import Element, Frame
 from ..link import Gone
 from ..tab import Tab
-from ..traffic import site_of
 from .readings import Reading
 from .script import run
 

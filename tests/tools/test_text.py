@@ -2,7 +2,11 @@ import codecs
 
 import pytest
 
-from handiwork.tools.net.decoding import decode
+from handiwork.tools import text as module
+
+
+def decode(data, content_type=""):
+    return module.decode(data, content_type).text
 
 
 @pytest.mark.parametrize(
@@ -38,7 +42,6 @@ def test_a_mark_beats_the_header_which_beats_the_page():
     assert decode(page.encode("gbk"), "text/html; charset=gbk") == page
     assert decode(codecs.BOM_UTF8 + page.encode(), "text/html; charset=gbk") == page
     assert decode(page.encode("utf-16"), "text/html; charset=gbk") == page
-    assert decode(page.encode(), "application/json") == page
 
 
 @pytest.mark.parametrize(
@@ -47,6 +50,18 @@ def test_a_mark_beats_the_header_which_beats_the_page():
         ("utf-8", "北京"),
         ("utf-8", ""),
         ("gbk", "城市,气温\n北京,3"),
+        ("gbk", "品名;单价\n茶;38\n咖啡;45\n"),
+        ("gbk", "合计"),
+        ("big5", "姓名,金額\n張三,100\n"),
+        ("cp932", "名前,金額\n田中,100\n"),
+        ("cp1251", "Имя,Сумма\nИван,100\n"),
+        ("cp1252", "Müller"),
+        ("cp1252", "item,price\ntea,£3\n"),
+        ("cp1252", "Name;Betrag\nMüller;12,50 €\n"),
+        ("utf-16-be", "name,town\nZoë,Köln\n"),
+        ("utf-32", "北京"),
+        ("utf-8", "\x1b[31m失败\x1b[0m"),
+        pytest.param("utf-8", "x" * 300_000 + "北京", id="late"),
         ("big5", "臺北市今天的天氣晴朗，最高氣溫攝氏二十八度，請注意防曬。"),
         ("cp932", "東京の今日の天気は晴れです。最高気温は二十八度の予想です。"),
         ("cp1252", "Le café est très bon, mais la crème brûlée était déjà froide."),
