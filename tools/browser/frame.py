@@ -16,7 +16,8 @@ from .scripts import PAGE, load_library, load_script
 
 _CHANNEL = secrets.token_hex(8)
 _WORLD = "handiwork"
-_MODULES = ("bridge", "observe", "fields", "selecting", "awaiting", "targets", "storage")
+_MODULES = sorted(path for path in PAGE.glob("*.js") if path.stem not in ("hook", "seed"))
+"""Those two run among the page's own scripts."""
 _PARSE_MS = 5000
 
 
@@ -49,7 +50,7 @@ class Frame:
     @classmethod
     async def enter(cls, link: Link, frame_id: str, owner: "Element | None") -> "Frame":
         world = await link.send("Page.createIsolatedWorld", frameId=frame_id, worldName=_WORLD)
-        library = load_library(*(PAGE / f"{name}.js" for name in _MODULES))
+        library = load_library(*_MODULES)
         reply = await link.send(
             "Runtime.evaluate",
             expression=f"globalThis.handiwork ??= {library}",
