@@ -5,7 +5,7 @@ import logging
 import os
 import re
 import sys
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, cast
@@ -27,6 +27,7 @@ from ..net.proxy import guarded_proxy
 from .attach import attach, guard_requests, reaches_proxy
 from .finder import check_browser, find_browser, install_command
 from .lazy_storage import LazyStorage
+from .watchdog import Watchdog
 
 log = logging.getLogger(__name__)
 
@@ -56,13 +57,13 @@ _FLAGS = [
     "--disable-blink-features=AutomationControlled",
 ]
 _CLOSE_SECONDS = 10
-_ANSWER_SECONDS = 20
 
 
 @dataclass(frozen=True)
 class _Running:
     playwright: Playwright
     browser: Browser
+    watchdog: Watchdog
     user_agent: str | None
     """What to send instead of the browser's own, if that says "Headless"."""
     proxied: bool
@@ -70,7 +71,7 @@ class _Running:
 
 
 class Chromium:
-    """Starts on first use, and again if it died. It exits with this process, however that ends."""
+    """It starts on first use and again if it is lost, and exits whenever this process does."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -90,10 +91,12 @@ class Chromium:
         *,
         resizable: bool = False,
         lazy: bool = False,
+        on_lost: Callable[[], None] = lambda: None,
     ) -> AsyncIterator[BrowserContext]:
         """With `resizable`, pages follow their window's size, as a person expects.
 
-        With `lazy`, a site gets its local storage only once it is visited.
+        With `lazy`, a site gets its local storage only once it is visited. `on_lost` is called if
+        the browser or Playwright's driver dies or freezes.
         """
         running = await self._ready()
         later = None
@@ -105,6 +108,7 @@ class Chromium:
             opening = self._finish(
                 running.browser.new_context(storage_state=storage_state, **options)
             )
+            running.watchdog.listen(on_lost)
             try:
                 context = await asyncio.shield(opening)
                 if later:
@@ -116,15 +120,23 @@ class Chromium:
                     await context.add_cookies(cast(Any, cookies))
                 yield context
             finally:
+                running.watchdog.forget(on_lost)
                 closing = self._finish(_discard(opening))
                 if opening.done():
                     await asyncio.shield(closing)
+
+    async def check(self) -> None:
+        """Ask now whether it still answers, so that a loss is not noticed a second late."""
+        if self._running:
+            await self._running.watchdog.answers()
 
     async def close(self) -> None:
         """An attached Chrome is only let go of."""
         await asyncio.gather(*self._chores, return_exceptions=True)
         async with self._lock:
-            await self._stop()
+            running, self._running = self._running, None
+            if running:
+                await _stop(running)
 
     def _finish(self, work: Awaitable[Any]) -> asyncio.Future[Any]:
         """Work that goes on when its run is cancelled: half done, it would leak a browser."""
@@ -156,18 +168,19 @@ class Chromium:
     async def _ready(self) -> _Running:
         async def ready() -> _Running:
             async with self._lock:
-                if self._running is None or not await _answers(self._running.browser):
-                    await self._stop()
+                if self._running and not await self._running.watchdog.answers():
+                    self._finish(_stop(self._running))
+                    self._running = None
+                if self._running is None:
                     self._running = await _start(self._settings)
                 return self._running
 
         return await asyncio.shield(self._finish(ready()))
 
-    async def _stop(self) -> None:
-        running, self._running = self._running, None
-        if running:
-            await _quietly(running.browser.close())
-            await _quietly(running.playwright.stop())
+
+async def _stop(running: _Running) -> None:
+    await _quietly(running.browser.close())
+    await _quietly(running.playwright.stop())
 
 
 async def _start(settings: Settings) -> _Running:
@@ -184,11 +197,14 @@ async def _start(settings: Settings) -> _Running:
         else:
             (browser, how), proxied = await _launch(playwright, settings), True
         own = await _user_agent(browser)
+        watchdog = await Watchdog.of(browser, launched=not settings.cdp_url)
     except BaseException:
         await _quietly(playwright.stop())
         raise
     ordinary = own.replace("HeadlessChrome", "Chrome") if "HeadlessChrome" in own else None
-    return _Running(playwright, browser, ordinary, proxied, f"version {browser.version}, {how}")
+    return _Running(
+        playwright, browser, watchdog, ordinary, proxied, f"version {browser.version}, {how}"
+    )
 
 
 async def _launch(playwright: Playwright, settings: Settings) -> tuple[Browser, str]:
@@ -239,14 +255,6 @@ async def _user_agent(browser: Browser) -> str:
     version = await session.send("Browser.getVersion")
     await session.detach()
     return version["userAgent"]
-
-
-async def _answers(browser: Browser) -> bool:
-    """`is_connected` notices a death late, and a hang or the death of Playwright's driver never."""
-    with suppress(Exception):  # a dead driver raises a bare Exception
-        async with asyncio.timeout(_ANSWER_SECONDS):
-            return browser.is_connected() and bool(await _user_agent(browser))
-    return False
 
 
 async def _discard(opening: Awaitable[BrowserContext]) -> None:

@@ -107,14 +107,21 @@ class BrowserEnvironment(Environment):
         self.keeper.watch(tab, frame)
         self.tabs.begin()
         tab.begin()
+        deaths = self.session.deaths
         try:
             # A dialog or a closing tab cuts the work short, and is itself the outcome.
             with suppress(Interrupted):
                 await work(tab)
             await tab.settle(frame)
             await self.tabs.catch_up(tab)
+        except ActionError:
+            await self.session.check()
+            if self.session.deaths == deaths:
+                raise
         finally:
             tab.traffic.end()
+        if self.session.deaths != deaths:
+            raise ActionError("The browser stopped meanwhile: outcome unknown. Look again.")
         writes, failures = tab.traffic.drain()
         notes, self.tabs.notes = self.tabs.notes, []
         files, self.tabs.files = self.tabs.files, []
@@ -190,6 +197,7 @@ class BrowserEnvironment(Environment):
                 if self.scope.settings.vision:
                     image = await vision.annotated(tab, rendering.boxes)
             except ActionError as error:
+                await self.session.check()
                 if tab is not self.tabs.current:
                     return await self.observe()
                 problem = str(error)

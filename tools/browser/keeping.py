@@ -48,6 +48,7 @@ class Keeper:
         if self._is_live():
             return
         async with self._lock:
+            deaths = self._session.deaths  # A death in mid-restore calls for another.
             self._tabs.notes.clear()
             self._saved = await self._scope.workspace.state.get(self._key)
             for record in sorted(self._saved or [], key=lambda record: record["current"]):
@@ -58,7 +59,7 @@ class Keeper:
                     "The browser was restarted and its tabs were loaded again. "
                     "Earlier indexes are void. Passwords and editors have lost what was typed."
                 )
-            self._restored_after = self._session.deaths
+            self._restored_after = deaths
 
     def watch(self, tab: Tab, frame: Frame | None) -> None:
         """Of the frames in a page, only those that were acted in are asked for their fields."""
@@ -78,12 +79,15 @@ class Keeper:
         # A document that is being left answers nothing until the next one arrives.
         if tab is None or tab.gate.reason or tab.is_leaving:
             return
-        with suppress(ActionError):
+        try:
             frame = await tab.frames.top()
             self._note(tab, found := await frame.run("keepsakes"))
             await self._read_entries(tab, frame, found["fields"])
             if frame not in self._partings:
                 self._partings[frame] = asyncio.create_task(self._await_parting(tab, frame))
+        except ActionError:
+            # What a lost browser seems to hold must not replace what was saved.
+            await self._session.check()
 
     async def _read_entries(self, tab: Tab, top: Frame, fields: list[Any]) -> None:
         entries = {top: fields}

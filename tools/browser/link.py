@@ -56,8 +56,12 @@ class Gate:
                 )
             if task.done() and not (task.exception() and shut.done()):
                 return task.result()
-        except Error as error:
-            raise Gone(f"The page changed meanwhile ({error.message.splitlines()[0]}).") from None
+        except Exception as error:
+            # When its driver has died, Playwright raises a bare Exception.
+            if not isinstance(error, Error) and type(error) is not Exception:
+                raise
+            cause = str(error).partition("\n")[0]
+            raise Gone(f"The page changed meanwhile ({cause}).") from None
         finally:
             task.cancel()
         if shut.done():

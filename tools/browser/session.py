@@ -23,9 +23,10 @@ class Session:
 
     def __init__(self, chromium: Chromium, scope: Scope) -> None:
         self.dialog_handlers: dict[Page, Callable[[Dialog], None]] = {}
+        self.loss_handlers: list[Callable[[], None]] = []
         self.exits = AsyncExitStack()
         self.deaths = 0
-        """How often the context has closed."""
+        """How often the context has closed, or its browser has stopped answering."""
         self._chromium = chromium
         self._scope = scope
         self._shelf = scope.workspace.state
@@ -46,11 +47,30 @@ class Session:
             if self._context is None:
                 if self._saved is None:
                     await self._load()
-                opening = self._chromium.context(self._scope.guard, self._state(), lazy=True)
-                self._context = await self.exits.enter_async_context(opening)
-                self._context.on("close", self._on_close)
-                self._context.on("dialog", self._on_dialog)
+                self._context = await self._open()
             return self._context
+
+    async def _open(self) -> BrowserContext:
+        context: BrowserContext | None = None
+
+        def on_lost() -> None:
+            if context and context is self._context:
+                self._context = None
+                self.deaths += 1
+                for handle in self.loss_handlers:
+                    handle()
+
+        opening = self._chromium.context(
+            self._scope.guard, self._state(), lazy=True, on_lost=on_lost
+        )
+        context = await self.exits.enter_async_context(opening)
+        context.on("close", lambda _: on_lost())
+        context.on("dialog", self._on_dialog)
+        return context
+
+    async def check(self) -> None:
+        """After a failure, find out whether the browser is lost. If so, `deaths` goes up."""
+        await self._chromium.check()
 
     def note_storage(self, origin: str, items: dict[str, str]) -> None:
         if items or origin in self._local:
@@ -119,11 +139,6 @@ class Session:
             if origin.startswith("http")
         ]
         return cast(StorageState, {"cookies": self._cookies, "origins": origins})
-
-    def _on_close(self, context: BrowserContext) -> None:
-        if context is self._context:
-            self._context = None
-            self.deaths += 1
 
     async def _on_dialog(self, dialog: Dialog) -> None:
         if dialog.page and (handle := self.dialog_handlers.get(dialog.page)):

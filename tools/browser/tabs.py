@@ -33,6 +33,7 @@ class Tabs:
         self._last_number = 0
         self._arrivals = 0
         self._chores: set[asyncio.Task[None]] = set()
+        session.loss_handlers.append(self._on_loss)
 
     @property
     def current(self) -> Tab | None:
@@ -182,6 +183,13 @@ class Tabs:
         tab.crashed = True
         tab.gate.shut("The tab has crashed. `reload` opens it again.")
         tab.wake()
+
+    def _on_loss(self) -> None:
+        """A browser that has frozen or lost its driver reports no closing of its own."""
+        for chore in self._chores:
+            chore.cancel()
+        for tab in list(self._recent):
+            self._on_close(tab)
 
     def _on_close(self, tab: Tab) -> None:
         self.take_dialog(tab)
