@@ -5,6 +5,8 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from .deliverables import Deliverable
+
 REGIONS = ("table", "list", "scrollable")
 """The roles of targets that are read or scrolled, not pressed."""
 
@@ -126,6 +128,8 @@ class ActionResult(BaseModel):
     """A significant change: the rest of the batch is dropped and the agent looks again."""
     datasets: list[str] = []
     files: list[str] = []
+    delivers: list[Deliverable] = []
+    """The kinds of page that its files hold, such as the chart within a document."""
     writes: list[Write] = []
     warnings: list[str] = []
     """For the person, shown with the final answer: a source left out, a figure not found."""

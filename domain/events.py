@@ -1,22 +1,196 @@
-"""What a run tells those who follow it."""
+"""What a run tells those who follow it: one tagged union, and the form in which it is sent."""
 
-from typing import Any, Literal, NamedTuple
+from contextvars import ContextVar
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import Field
 
-from .runs import Wire
+from .runs import Prompt, Status, Wire
 
 EventType = Literal["analysis", "execution", "supervision", "summary", "error", "complete"]
 
+CURRENT_NODE = ContextVar("node", default="__end__")
+"""The graph's node that is running. What ends an attempt is said after the last of them."""
 
-class Note(NamedTuple):
-    """An event before the log has numbered it."""
 
-    type: EventType
-    sub_type: str | None
-    step: int
-    content: str
-    data: dict[str, Any] | None = None
+class _Note(Wire):
+    """An event before the log has numbered it. The fields that a subclass adds are its `data`."""
+
+    type: ClassVar[EventType] = "execution"
+    completed: ClassVar[bool] = False
+    step: int = 0
+    content: str = ""
+    node: str = Field(default_factory=CURRENT_NODE.get)
+
+    def data(self) -> dict[str, Any]:
+        given = self.model_fields_set - {"sub_type", "step", "content"}
+        return self.model_dump(mode="json", by_alias=True, include=given | {"node"})
+
+
+class Analysis(_Note):
+    type = "analysis"
+    sub_type: Literal[
+        "analysis_status", "analysis_history", "analysis_strategy", "analysis_task_status"
+    ]
+
+
+class PlanProgress(_Note):
+    type = "analysis"
+    sub_type: Literal["analysis_progress"] = "analysis_progress"
+    percent: int
+
+
+class UserMessage(_Note):
+    type = "analysis"
+    sub_type: Literal["user_message"] = "user_message"
+    node: str = "human"
+    text: str
+
+
+class TaskStarted(_Note):
+    sub_type: Literal["execution_target"] = "execution_target"
+    task: str
+    agent: str
+    max_step: int
+
+
+class _OfStep(_Note):
+    task: str
+    task_step: int = Field(serialization_alias="step")
+    """The sub-task's own step. `step` is that of the outermost loop."""
+
+
+class StepDecided(_OfStep):
+    sub_type: Literal["execution_process"] = "execution_process"
+    actions: list[dict[str, str]]
+    url: str = ""
+    screenshot: str | None = None
+    targets: list[Any] = Field(default_factory=list)
+
+
+class ActionEnded(_OfStep):
+    sub_type: Literal["execution_result"] = "execution_result"
+    position: int
+    action: str
+    error: bool
+
+
+class TaskEnded(_Note):
+    sub_type: Literal["execution_quality"] = "execution_quality"
+    task: str
+    success: bool
+    steps: int
+
+
+class DatasetMade(_Note):
+    sub_type: Literal["dataset"] = "dataset"
+    task: str
+    id: str
+    rows: int
+
+
+class FileMade(_Note):
+    sub_type: Literal["artifact"] = "artifact"
+    task: str
+    id: str
+    name: str
+    title: str
+    media_type: str
+    url: str
+
+
+class PersonAsked(_Note, Prompt):
+    sub_type: Literal["question", "approval"]
+    node: str = "human"
+
+
+class PersonAnswered(_Note):
+    sub_type: Literal["answered"] = "answered"
+    id: str
+    approve: bool | None
+
+
+class WarningGiven(_Note):
+    sub_type: Literal["warning"] = "warning"
+
+
+class AnswerDelta(_Note):
+    sub_type: Literal["answer_delta"] = "answer_delta"
+    offset: int
+
+
+class _Supervision(_Note):
+    type = "supervision"
+    tasks: list[str]
+
+
+class Review(_Supervision):
+    sub_type: Literal["assessment", "issues", "suggestions"]
+
+
+class ReviewScore(_Supervision):
+    sub_type: Literal["score"] = "score"
+    score: int
+
+
+class ReviewOutcome(_Supervision):
+    sub_type: Literal["pass"] = "pass"
+    passed: bool
+
+
+class SummaryPart(_Note):
+    type = "summary"
+    sub_type: Literal["completed_work", "incomplete_reasons", "evaluation"]
+
+
+class FinalAnswer(_Note):
+    type = "summary"
+    completed = True
+    sub_type: Literal["summary_overview"] = "summary_overview"
+    status: Status
+    flagged: list[str]
+    result: Any
+    replay: dict[str, Any] | None = None
+
+
+class Failure(_Note):
+    type = "error"
+    completed = True
+    sub_type: ClassVar[None] = None
+
+
+class AttemptEnded(_Note):
+    type = "complete"
+    completed = True
+    sub_type: ClassVar[None] = None
+    status: Status
+
+
+Note = (
+    Annotated[
+        Analysis
+        | PlanProgress
+        | UserMessage
+        | TaskStarted
+        | StepDecided
+        | ActionEnded
+        | TaskEnded
+        | DatasetMade
+        | FileMade
+        | PersonAsked
+        | PersonAnswered
+        | WarningGiven
+        | AnswerDelta
+        | Review
+        | ReviewScore
+        | ReviewOutcome
+        | SummaryPart
+        | FinalAnswer,
+        Field(discriminator="sub_type"),
+    ]
+    | Failure
+    | AttemptEnded
+)
 
 
 class Event(Wire):

@@ -79,6 +79,7 @@ class Prompt(Wire):
     id: str
     kind: Literal["question", "approval"]
     text: str
+    task: str = Field(default="", description="The sub-task that is asking.")
     details: dict[str, Any] = {}
 
 

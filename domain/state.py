@@ -1,6 +1,9 @@
-"""Graph state. Plain JSON, so that a checkpoint opens whatever becomes of our classes."""
+"""Graph state: ids, counters and the work in hand. What is finished lives in the journal.
 
-from typing import Annotated, Any, Literal
+It is plain JSON, so that a checkpoint opens whatever becomes of our classes.
+"""
+
+from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
@@ -14,30 +17,12 @@ class SubTask(TypedDict):
     round: int
     """The planner's step that made it; 0 without a planner."""
     position: int
-    """Of the action that made it, in that step."""
+    """The position, in that step, of the action that made it."""
     continues: str | None
     """The first of the sub-tasks that it carries on from, whose tabs it takes over."""
 
 
-class Report(TypedDict):
-    """What a sub-task hands back."""
-
-    success: bool
-    text: str
-    steps: int
-    datasets: list[str]
-    files: list[str]
-
-
-Reports = dict[str, Report]
-
-
-def merge_reports(old: Reports, new: Reports | None) -> Reports:
-    """Parallel branches each add their own. None starts afresh."""
-    return {} if new is None else {**old, **new}
-
-
-class Errand(TypedDict):
+class RunInput(TypedDict):
     message: str
 
 
@@ -46,13 +31,13 @@ class Ending(TypedDict):
     text: str
 
 
-class RunState(Errand, total=False):
+class RunState(RunInput, total=False):
     run_id: str
     round: int
-    chain: list[SubTask]
+    heard: int
+    """How many of the user's inputs the planner has seen."""
     batch: list[SubTask]
     """The sub-tasks that are being worked on now."""
-    reports: Annotated[Reports, merge_reports]
     prompt: dict[str, Any] | None
     """What the planner wants to ask a person."""
     ending: Ending | None
@@ -73,11 +58,11 @@ Turn = Literal["steady", "changed", "failed", "finished", "needs_person", "stuck
 """How the last action left things. `finished` is the end of a batch; `done`, of the sub-task."""
 
 
-class Handover(TypedDict, total=False):
-    reports: Annotated[Reports, merge_reports]
+class Handover(TypedDict):
+    """A branch hands back no state, because its report is in the journal."""
 
 
-class LoopState(Assignment, Handover, total=False):
+class LoopState(Assignment, total=False):
     step: int
     position: int
     turn: Turn

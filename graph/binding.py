@@ -5,6 +5,7 @@ from typing import Any
 
 from langgraph.runtime import Runtime
 
+from ..domain.events import CURRENT_NODE
 from ..nodes.context import RunContext
 
 Node = Callable[[Any, RunContext], Awaitable[dict[str, Any]]]
@@ -16,8 +17,11 @@ async def from_runtime(_: Mapping[str, Any], runtime: Runtime[RunContext]) -> Ru
     return runtime.context
 
 
-def bind(node: Node, source: ContextSource) -> Any:
+def bind(node: Node, source: ContextSource, name: str | None = None) -> Any:
+    """Wrap a node for LangGraph. Its events carry `name`, or else the function's own name."""
+
     async def bound(state: Any, runtime: Runtime[Any]) -> dict[str, Any]:
+        CURRENT_NODE.set(name or node.__name__)
         return await node(state, await source(state, runtime))
 
     return bound

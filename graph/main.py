@@ -7,7 +7,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Send
 
-from ..domain.state import Assignment, Errand, RunState
+from ..domain.state import Assignment, RunInput, RunState
 from ..nodes.agents import REACT_AGENTS, RENDERERS
 from ..nodes.human import human
 from ..nodes.planner import planner
@@ -45,17 +45,21 @@ async def after_supervisor(state: RunState) -> Literal["planner", "summary"]:
     return "summary" if state.get("ending") else "planner"
 
 
+async def after_summary(state: RunState) -> Literal["corrected", "answered"]:
+    return "answered" if state.get("status") else "corrected"
+
+
 def build_graph(
     checkpointer: BaseCheckpointSaver[str] | None = None, source: ContextSource = from_runtime
 ) -> Graph:
-    graph = StateGraph(RunState, input_schema=Errand)
-    graph.add_node("prepare", bind(prepare, source), input_schema=Errand)
+    graph = StateGraph(RunState, input_schema=RunInput)
+    graph.add_node("prepare", bind(prepare, source), input_schema=RunInput)
     for node in (planner, human, supervisor, summary):
         graph.add_node(node.__name__, bind(node, source), input_schema=RunState)
     for name in REACT_AGENTS:
         graph.add_node(name, build_react(name, source))
     for name in RENDERERS:
-        graph.add_node(name, bind(render, source), input_schema=Assignment)
+        graph.add_node(name, bind(render, source, name), input_schema=Assignment)
     agents = [*REACT_AGENTS, *RENDERERS]
 
     graph.add_edge(START, "prepare")
@@ -74,6 +78,6 @@ def build_graph(
     for name in agents:
         graph.add_edge(name, "supervisor")
     graph.add_conditional_edges("supervisor", after_supervisor)
-    graph.add_edge("summary", END)
+    graph.add_conditional_edges("summary", after_summary, {"corrected": "planner", "answered": END})
     compiled = graph.compile(checkpointer, name="handiwork")
     return compiled.with_config(recursion_limit=RECURSION_LIMIT)

@@ -6,6 +6,7 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
+from ..domain.journal import ReplyKey
 from ..domain.usage import Role
 from .schema import Schema, schema_of
 
@@ -53,7 +54,7 @@ class Question(Generic[T]):
     messages: Sequence[Message]
     """One system message, first."""
     shape: Shape[T]
-    key: str | None = None
+    key: ReplyKey | None = None
     """Its place in the run's journal. Without one, equal questions share one answer."""
     on_text: Callable[[str], Awaitable[None]] | None = None
     """Receives a plain-text reply piece by piece, as it is written."""

@@ -29,7 +29,7 @@ class Equipment:
     browser: Toolkit
     printer: Printer
     extra_actions: Callable[[], Awaitable[Sequence[Action]]]
-    """From MCP servers and knowledge bases."""
+    """This gives the actions of MCP servers and knowledge bases."""
     extra_intent: Callable[[Call], Intent | None]
 
 

@@ -3,13 +3,15 @@
 import time
 from typing import Any
 
-from ..domain.events import Note
+from ..domain.events import AnswerDelta
+from ..domain.journal import Place, ReplyKey
 from ..domain.state import Ending, RunState
 from ..llm.question import TEXT, Message, Question, Shape
 from ..prompts import prompt
 from .briefing import describe, errand, findings
 from .budget import clip
 from .context import RunContext
+from .records import finished_tasks
 from .result_schema import validate_result, wrapped
 
 _DELTA_SECONDS = 0.3
@@ -17,7 +19,7 @@ _QUOTABLE_ROWS = 31
 
 
 class _Deltas:
-    """Coalesces a streaming answer into a few events a second."""
+    """This coalesces a streaming answer into a few events a second."""
 
     def __init__(self, context: RunContext, step: int) -> None:
         self._context, self._step = context, step
@@ -32,10 +34,15 @@ class _Deltas:
         # A fragment cannot be parsed, so whatever could open a tag or an image is escaped.
         text = self._pending.replace("<", "&#60;").replace("[", "&#91;")
         if text:
-            note = Note("execution", "answer_delta", self._step, text, {"offset": self._offset})
+            note = AnswerDelta(step=self._step, content=text, offset=self._offset)
             self._pending, self._offset = "", self._offset + len(text)
             self._sent_at = time.monotonic()
             await self._context.journal.tell(note)
+
+
+def summary_key(state: RunState, name: str) -> ReplyKey:
+    """Name a reply of the summary. After a correction, the answer is written anew."""
+    return ReplyKey(Place(step=state.get("heard", 0)), name)
 
 
 async def write_answer(
@@ -46,10 +53,10 @@ async def write_answer(
     )
     messages = [
         Message("system", system),
-        await _material(state, context, ending, problems, _QUOTABLE_ROWS),
+        await _material(context, ending, problems, _QUOTABLE_ROWS),
     ]
     deltas = _Deltas(context, step)
-    question = Question("summary", messages, TEXT, key="summary/answer", on_text=deltas.add)
+    question = Question("summary", messages, TEXT, summary_key(state, "answer"), on_text=deltas.add)
     answer = await context.scope.decider.decide(question)
     await deltas.flush()
     return answer
@@ -66,16 +73,16 @@ async def write_result(
 
     messages = [
         Message("system", prompt("typed_result")),
-        await _material(state, context, ending, [], 500),
+        await _material(context, ending, [], 500),
     ]
     shape = Shape("Result", wrapped(schema), parse)
     return await context.scope.decider.decide(
-        Question("summary", messages, shape, key="summary/typed")
+        Question("summary", messages, shape, summary_key(state, "result"))
     )
 
 
 async def _material(
-    state: RunState, context: RunContext, ending: Ending, problems: list[str], most_rows: int
+    context: RunContext, ending: Ending, problems: list[str], most_rows: int
 ) -> Message:
     """Small datasets are given whole, so that the answer can quote any of their figures."""
     workspace, room = context.scope.workspace, context.scope.decider.room("summary")
@@ -86,9 +93,7 @@ async def _material(
         "summarise",
         errand=errand(context),
         corrections=await context.corrections(),
-        findings=await findings(
-            context, state.get("chain", []), state.get("reports", {}), room // 5
-        ),
+        findings=await findings(context, finished_tasks(context.journal), room // 5),
         datasets=describe(outlines, room // 10),
         rows=clip(prompt("rows", datasets=whole), room // 5),
         ending={**ending, "text": clip(ending["text"], room // 12)},

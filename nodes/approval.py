@@ -4,24 +4,22 @@ from typing import Any
 
 from ..domain.actions import Call, Intent
 from ..domain.errors import ActionError
-from ..domain.runs import Answer, Prompt
+from ..domain.journal import Answered, ApprovalAsked, Place
+from ..domain.runs import Prompt
 from ..prompts import compact_json
 from ..tools.action import Action
 from ..tools.environment import Environment
 from .context import RunContext
-from .records import Place, answer_key
 
 
-async def clear(
+async def check_approval(
     context: RunContext, environment: Environment, action: Action, call: Call, place: Place
 ) -> tuple[Call, Intent] | Prompt:
-    """The call to run and what it acts on, or else the approval that it needs first."""
-    if asked := context.journal.get(place.key("approval")):
-        agreed = Intent.model_validate(asked)
-        reply = context.journal.get(answer_key(place.id))
-        if reply is None:
+    """Return the call to run and what it acts on, or else the approval that it needs first."""
+    if asked := context.journal.get(ApprovalAsked, place):
+        agreed = Intent(**dict(asked))
+        if (answer := context.journal.get(Answered, label=place.id)) is None:
             return _prompt(context, call, agreed, place)
-        answer = Answer.model_validate(reply)
         if answer.approve is not True:
             reason = f" They said: {answer.answer}" if answer.answer else ""
             raise ActionError(f"The user did not approve this, so it was not done.{reason}")
@@ -30,7 +28,7 @@ async def clear(
     if not _needs_approval(context, action, intent):
         return call, intent
     await environment.save()
-    await context.journal.record(place.key("approval"), intent.model_dump())
+    await context.journal.record(place, ApprovalAsked(**dict(intent)))
     return _prompt(context, call, intent, place)
 
 
@@ -78,4 +76,4 @@ def _prompt(context: RunContext, call: Call, intent: Intent, place: Place) -> Pr
     parts.append(f"[{intent.risk}]" * bool(intent.risk))
     text = context.say("approve", action=" ".join(filter(None, parts)))
     details = {"action": call.name, "arguments": plain, **intent.model_dump(exclude={"always_ask"})}
-    return Prompt(id=place.id, kind="approval", text=text, details=details)
+    return Prompt(id=place.id, kind="approval", text=text, task=place.task, details=details)

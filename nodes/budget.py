@@ -7,12 +7,12 @@ from ..llm.tokens import count_tokens, head
 
 @lru_cache(maxsize=2048)
 def tokens(text: str) -> int:
-    """Cached, because every step counts the same history again."""
+    """Count tokens. The count is cached, because every step counts the same history again."""
     return count_tokens(text)
 
 
 def clip(text: str, budget: int) -> str:
-    """The text, or its start and a line that says how much was cut."""
+    """Return the text, or its start and a line that says how much was cut."""
     start = head(text, budget)
     if start == text:
         return text

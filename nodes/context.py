@@ -1,13 +1,13 @@
 """What nodes work with besides state. None of it is checkpointed."""
 
-import hashlib
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..domain.actions import Observation
-from ..domain.events import Note
+from ..domain.events import WarningGiven
 from ..domain.files import StoredFile
+from ..domain.journal import PLANNER, RUN, Trusted, Warned, digest
 from ..domain.profiles import Profile
 from ..domain.runs import Run
 from ..domain.state import SubTask
@@ -20,10 +20,10 @@ from .phrases import PHRASES
 
 
 class Afterword(NamedTuple):
-    """What code adds to a run's answer, and to the data of the event that carries it."""
+    """What a replay adds to a run's answer, and to the event that carries it."""
 
     text: str
-    data: dict[str, Any]
+    replay: dict[str, Any]
 
 
 @dataclass
@@ -33,38 +33,43 @@ class RunContext:
     scope: Scope
     journal: Journal
     toolkits: Mapping[str, Toolkit]
-    """Of the ReAct agents that this run may use."""
+    """The toolkit of each ReAct agent that this run may use."""
     printer: Printer
     problems: Callable[[], list[str]]
     """What is wrong with the run's equipment, such as an MCP server that did not start."""
     connected: list[str]
     """The MCP servers and knowledge bases that the tools agent has, for the planner."""
     observations: dict[str, Observation] = field(default_factory=dict)
-    """Each sub-task's latest, on its way from `observe` to `think`."""
+    """Each sub-task's latest observation, on its way from `observe` to `think`."""
     pages: dict[str, Observation] = field(default_factory=dict)
-    """The same, kept until the next, so that an action's entry can say where it began."""
+    """Each sub-task's latest observation, kept so that an action can say where it began."""
     max_budget: int = 16
     """The most steps that the planner may give a sub-task."""
     afterword: Callable[[bool], Awaitable[Afterword]] | None = None
-    """Is told whether the run completed."""
+    """A replay's addition to the answer. The argument says whether the run completed."""
 
     @property
     def max_step(self) -> int:
         return self.run.request.max_step or self.profile.max_step
 
+    @property
+    def leading_task(self) -> str:
+        """The id of whoever has the whole errand: the planner, or an agent that works alone."""
+        return "t1" if self.profile.solo else PLANNER
+
     async def environment(self, task: SubTask) -> Environment:
         return await self.toolkits[task["agent"]].open(task["continues"] or task["id"])
 
     def clean(self, text: str) -> str:
-        """Outside text, fit to store: without secrets, or half characters that JSON refuses."""
+        """Make outside text fit to store: no secrets, and no half characters that JSON refuses."""
         return self.scope.secrets.mask(text).encode(errors="replace").decode()
 
     def say(self, phrase: str, **values: Any) -> str:
-        """A phrase for the user, in the language of the request."""
+        """Return a phrase for the user, in the language of the request."""
         return PHRASES[phrase][self.scope.language == "zh"].format(**values)
 
     def instructions(self, part: str) -> str:
-        """What the profile adds to a system prompt."""
+        """Return what the profile adds to a system prompt."""
         given = self.profile.instructions
         return "\n".join(given[name] for name in ("all", part) if name in given)
 
@@ -72,29 +77,30 @@ class RunContext:
         return f"{self.scope.settings.link_base}/content/open/{file.id}"
 
     def cite(self, file: StoredFile) -> str:
-        """A Markdown link to the file."""
+        """Return a Markdown link to the file."""
         return link_to(file.name, self.link(file))
 
     async def trust(self, said: str) -> None:
         """The user's own words open the hosts that they name, and vouch for their figures."""
-        if said and self.journal.get(key := f"trusted/{_digest(said)}") is None:
+        if said and not self.journal.has(Trusted, RUN, digest(said)):
             self.scope.guard.trust(said)
             await self.scope.workspace.snapshot("user", "", "", said)
-            await self.journal.record(key, said)
+            await self.journal.record(RUN, Trusted(text=said))
 
     async def corrections(self) -> list[str]:
-        """What the user has sent since the run began."""
-        messages = await self.journal.inbox()
+        """Return what the user has sent since the run began."""
+        messages = [given.message for given in await self.journal.inputs() if given.message]
         for message in messages:
             await self.trust(message)
         return messages
 
+    async def inputs_so_far(self) -> int:
+        """Count the user's corrections and take-overs."""
+        return len(await self.journal.inputs())
+
     async def warn(self, text: str, step: int) -> None:
         """Tell the user now and again with the answer, but each thing only once."""
         text = self.clean(text)
-        note = Note("execution", "warning", step, inert(text))
-        await self.journal.record(f"warning/{_digest(text)}", text, note)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+        await self.journal.record(
+            RUN, Warned(text=text), WarningGiven(step=step, content=inert(text))
+        )

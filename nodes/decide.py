@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..domain.errors import ContextOverflow
+from ..domain.journal import Decision, Place, ReplyKey
 from ..domain.usage import Role
 from ..llm.question import Message, Question
 from ..prompts import compact_json
@@ -11,8 +12,8 @@ from ..tools.action import Action
 from .budget import tokens
 from .context import RunContext
 from .history import conversation
-from .output import Decision, output_shape
-from .records import PastStep, Place
+from .output import output_shape
+from .records import PastStep
 
 _OVERFLOWS = 3
 
@@ -25,19 +26,24 @@ class Situation:
     steps: Sequence[PastStep]
     now: Message
     actions: Sequence[Action]
+    heard: int
+    """How many of the user's inputs had come before the prompt was put together."""
 
 
 async def decide(context: RunContext, place: Place, situation: Situation) -> Decision:
-    decider, shape = context.scope.decider, output_shape(situation.actions)
+    decider = context.scope.decider
+    shape = output_shape(situation.actions, leading=place.task == context.leading_task)
+    # A reply that was stored before the user's latest input is not used again.
+    key = ReplyKey(place, f"step after input {situation.heard}" if situation.heard else "step")
 
     async def ask() -> Decision:
         room = decider.room(situation.role) - tokens(compact_json(shape.schema))
         messages = conversation(
             situation.system, situation.task, situation.steps, situation.now, room
         )
-        return await decider.decide(
-            Question(situation.role, messages, shape, key=place.step_key("reply"))
-        )
+        decision = await decider.decide(Question(situation.role, messages, shape, key))
+        decision.heard = situation.heard
+        return decision
 
     for _ in range(_OVERFLOWS):
         try:

@@ -7,22 +7,22 @@ from pydantic import AfterValidator, Field
 
 from ..domain.actions import ActionResult, Call
 from ..domain.errors import ActionError
+from ..domain.journal import Place
 from ..domain.state import SubTask
 from ..tools.action import Action, action
 from ..tools.environment import Environment
 from .agents import RENDERERS
-from .records import Place
 
 
 def generate_next_action(agents: Sequence[str]) -> Action:
-    """Only its schema is used: the graph's edges carry it out."""
+    """Make the action. Only its schema is used, because the graph's edges carry it out."""
 
     def offered(agent: str) -> str:
         if agent not in agents:
             raise ValueError(f"must be one of {', '.join(agents)}")
         return agent
 
-    @action(reads_only=True)
+    @action(effect="delegates")
     async def generate_next(
         _: Environment,
         agent: Annotated[
@@ -45,7 +45,7 @@ def sub_task(
     calls: Sequence[Call],
     max_budget: int,
 ) -> SubTask:
-    """`chain` includes the sub-tasks made so far in this step. Raises ActionError."""
+    """Make the next sub-task, or raise ActionError. `chain` holds those made so far."""
     agent, goal = arguments["agent"], arguments["sub_task"]
     gathering = any(
         call.name == "generate_next" and call.arguments["agent"] not in RENDERERS for call in calls

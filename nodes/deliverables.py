@@ -1,62 +1,47 @@
-"""Reading from a request, or from a claim of success, what ought to exist afterwards.
+"""What an agent has declared that the errand must hand over, and whether that exists."""
 
-The patterns are narrow on purpose: "book a table" and "what does the chart say" ask for no file.
-"""
+from pathlib import PurePosixPath
+from typing import get_args
 
-import re
+from ..domain.deliverables import Deliverable
+from ..domain.journal import Decision, Performed
+from .agents import RENDERERS, on_offer
+from .context import RunContext
+from .records import finished_tasks
 
-_KIND = r"(?:(?:simple|line|bar|column|pie|area|scatter|stacked|grouped|sorted|sortable) )*"
-_MAKE = r"(?:as|into|make|draw|create|build|produce|generate|give me|show me) (?:an? |one )"
-_MAKE_ZH = r"(?:成|画|绘制|生成|制作|做|输出|用|以|给我|改为|换为|整理为|总结为)[^，。；,.;]{0,12}?"
-
-_CHART = re.compile(
-    rf"\b{_MAKE}{_KIND}(?:chart|graph|plot)\b|^an? {_KIND}(?:chart|graph) of\b"
-    r"|(?:^|[.,;] |\band |\bthen |\bplease )(?:chart|plot|graph) (?:it|them|the|this|these|my)\b"
-    rf"|{_MAKE_ZH}(?:图表|折线图|柱状图|条形图|饼图|散点图|趋势图|面积图)",
-    re.IGNORECASE,
-)
-_TABLE = re.compile(
-    rf"\b{_MAKE}{_KIND}table\b(?! (?:reservation|booking|for \w+ at))|^an? table of\b"
-    rf"|{_MAKE_ZH}表格",
-    re.IGNORECASE,
-)
-_FORMAT = re.compile(
-    r"(?:\bas (?:an? )?(?:\w+ and (?:an? )?)?"
-    r"|(?:生成|导出|保存|输出|做成)[^，。；,.;]{0,16}?)(pdf)(?![a-z])",
-    re.IGNORECASE,
-)
-_SAVING = re.compile(
-    r"\b(?:sav|writ|wrot|creat|export|generat|download)\w*|保存|写入|写到|生成|导出|创建|下载",
-    re.IGNORECASE,
-)
-_DENIAL = re.compile(r"\b(?:not|never|no|cannot|unable|delet\w+|remov\w+)\b|n't|不|没|未|无法|删除")
-_FILE = re.compile(
-    r"(?<![\w/.-])[\w-]+\.(?:md|pdf|csv|tsv|xlsx|txt|html|json|png|svg|docx)(?!\w)", re.ASCII
-)
+_PAGES_BY_FORMAT = {"csv": "table", "xlsx": "table", "docx": "document", "md": "document"}
 
 
-def wants_chart(request: str) -> bool:
-    return any(_CHART.search(sentence) for sentence in _affirmed(request))
+def declared_deliverables(context: RunContext) -> list[Deliverable]:
+    """Return all that has been declared. Only after the user has spoken can any be withdrawn."""
+    declared: dict[Deliverable, None] = {}
+    heard = 0
+    for decision in context.journal.all(Decision, context.leading_task):
+        if decision.deliverables is not None:
+            kept = declared if decision.heard == heard else {}
+            declared, heard = kept | dict.fromkeys(decision.deliverables), decision.heard
+    return [*declared]
 
 
-def wants_table(request: str) -> bool:
-    return any(_TABLE.search(sentence) for sentence in _affirmed(request))
+async def missing_deliverables(context: RunContext) -> list[Deliverable]:
+    if not (declared := declared_deliverables(context)):
+        return []
+    delivered = await _delivered(context)
+    return [name for name in declared if name not in delivered]
 
 
-def wanted_suffixes(request: str) -> set[str]:
-    return {f".{m.lower()}" for sentence in _affirmed(request) for m in _FORMAT.findall(sentence)}
-
-
-def files_said_to_be_saved(text: str) -> set[str]:
-    return {
-        name
-        for sentence in _affirmed(text)
-        if _SAVING.search(sentence)
-        for name in _FILE.findall(sentence)
+async def _delivered(context: RunContext) -> set[str]:
+    store, run_id = context.scope.workspace.store, context.run.id
+    made = [f for f in await store.files.of_run(run_id) if f.kind in ("artifact", "download")]
+    formats = {PurePosixPath(file.name).suffix[1:].lower() for file in made}
+    delivered = formats & {*get_args(Deliverable)} - RENDERERS.keys()
+    delivered |= {page for suffix, page in _PAGES_BY_FORMAT.items() if suffix in formats}
+    delivered |= {
+        task["agent"] for task, report in finished_tasks(context.journal) if report.success
     }
-
-
-def _affirmed(text: str) -> list[str]:
-    """Its clauses, less those that say what is not wanted or was not done."""
-    clauses = re.split(r"[\n。！？；，]|[.!?;,] ", re.sub(r"https?://[!-~]+", " ", text))
-    return [clause.strip() for clause in clauses if not _DENIAL.search(clause.lower())]
+    delivered |= {page for result in context.journal.all(Performed) for page in result.delivers}
+    # Where there is no renderer for it, the dataset itself is the table.
+    can_render = "table" in on_offer(context.profile, context.scope.settings)
+    if not can_render and any(each.row_count for each in await store.datasets.of_run(run_id)):
+        delivered.add("table")
+    return delivered

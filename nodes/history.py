@@ -14,7 +14,7 @@ _FOLD = 6
 def conversation(
     system: str, task: str, steps: Sequence[PastStep], now: Message, room: int
 ) -> list[Message]:
-    """The task and the latest step, which holds the memory, always stay. Roles alternate."""
+    """Build the messages. The task and the latest step, which holds the memory, always stay."""
     room -= tokens(system) + tokens(task)
     present = clip(now.text, max(room * 2 // 3, 300))
     room = max(room - tokens(present), 300)
@@ -46,7 +46,7 @@ def _results(step: PastStep) -> str:
 
 
 def _digest(steps: Sequence[PastStep], budget: int) -> str:
-    """One line for each of the newest steps that fit."""
+    """Condense each of the newest steps that fit into one line."""
     lines: list[str] = []
     for step in reversed(steps):
         done = (

@@ -1,45 +1,31 @@
 """`AgentOutput`: the reply of one ReAct step, with a schema made from the actions on offer."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ValidationError
 
 from ..domain.actions import Call
+from ..domain.deliverables import Deliverable
+from ..domain.journal import Decision, Thought
 from ..llm.question import Shape
 from ..tools.action import Action
 
 MAX_ACTIONS = 10
 
 
-class Thought(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    evaluation_previous_goal: str = ""
-    memory: str = ""
-    thinking: str = ""
-
-
-class Decision(BaseModel):
-    thought: Thought
-    calls: list[Call]
-    seen: str = ""
-    """A fingerprint of the observation that it answers."""
-
-    def as_reply(self) -> dict[str, Any]:
-        actions = [{call.name: call.arguments} for call in self.calls]
-        return {"current_state": self.thought.model_dump(), "action": actions}
-
-
-def output_shape(actions: Sequence[Action]) -> Shape[Decision]:
+def output_shape(actions: Sequence[Action], *, leading: bool = False) -> Shape[Decision]:
+    """Describe a step's reply. Whoever is `leading` the errand also declares its deliverables."""
     offered = {action.name: action for action in actions}
     thought = {name: {"type": "string"} for name in Thought.model_fields}
     # One object with optional keys takes half the tokens of an `anyOf` with one object per action.
     call = {"type": "object", "properties": {name: a.schema for name, a in offered.items()}}
+    declared = {"deliverables": {"type": "array", "items": {"enum": [*get_args(Deliverable)]}}}
     schema = {
         "type": "object",
         "properties": {
             "current_state": {"type": "object", "properties": thought, "required": list(thought)},
+            **(declared if leading else {}),
             "action": {"type": "array", "items": call, "minItems": 1},
         },
         "required": ["current_state", "action"],
@@ -54,7 +40,8 @@ def _parse(reply: Any, offered: dict[str, Action]) -> Decision:
     calls = [_call(name, arguments, offered) for item in items for name, arguments in item.items()]
     if not calls:
         raise ValueError('"action" is empty. Give at least one; "done" ends the task.')
-    return Decision(thought=Thought.model_validate(reply.get("current_state") or {}), calls=calls)
+    thought = Thought.model_validate(reply.get("current_state") or {})
+    return Decision(thought=thought, calls=calls, deliverables=reply.get("deliverables"))
 
 
 def _call(name: str, arguments: Any, offered: dict[str, Action]) -> Call:

@@ -14,18 +14,19 @@ from ..domain.errors import (
     NotFound,
     UnusableReply,
 )
-from ..domain.events import Note
-from ..domain.runs import Answer, Prompt
+from ..domain.events import ActionEnded, DatasetMade, FileMade, Note
+from ..domain.journal import Answered, Decision, Performed, Place, Started
+from ..domain.runs import Prompt
 from ..llm.tokens import head
 from ..prompts import prompt, untrusted
 from ..tools.action import Action
 from ..tools.environment import Environment
-from .approval import clear
+from .approval import check_approval
 from .budget import tokens
 from .context import RunContext
 from .control import Asking
 from .markdown import excerpt
-from .records import ACTING, Performed, Place, answer_key, result_at
+from .records import ACTING
 
 log = logging.getLogger(__name__)
 
@@ -51,15 +52,17 @@ async def perform(
     place: Place,
     event_step: int,
 ) -> Performed | Prompt:
-    """The action's result, from the journal if it has one; or what a person must answer first."""
-    if known := result_at(context.journal, place):
+    """Return the action's result, from the journal if it is there, or a person's prompt first."""
+    if known := context.journal.get(Performed, place):
         return known
     try:
         outcome = await _attempt(context, environment, action, call, place)
     except SETBACKS as error:
         outcome = ActionResult(text=str(error), error=True)
     except TimeoutError:
-        outcome = ActionResult(text="It ran out of time: outcome unknown.", error=True)
+        outcome = Performed(
+            text="It ran out of time: outcome unknown.", error=True, outcome_unknown=True
+        )
     except HandiworkError:
         raise
     except Exception as error:
@@ -71,16 +74,31 @@ async def perform(
     return await record_result(context, outcome, call.name, place, event_step)
 
 
+async def is_overruled(context: RunContext, place: Place) -> bool:
+    """Say whether the user has spoken or acted since the decision behind this action was made."""
+    decision = context.journal.get(Decision, place.of_step)
+    return decision is not None and decision.heard < await context.inputs_so_far()
+
+
+def overruled() -> Performed:
+    text = prompt("overruled")
+    return Performed(text=text, shown=text, error=True, changed=True, overruled=True)
+
+
 async def _attempt(
     context: RunContext, environment: Environment, action: Action, call: Call, place: Place
 ) -> ActionResult | Prompt:
-    if (context.journal.get(place.key("start")) or {}).get("may_write"):
-        return ActionResult(text=prompt("outcome_unknown"), changed=True)
-    clearing = clear(context, environment, action, call, place)
+    started = context.journal.get(Started, place)
+    if started and started.may_write:
+        return Performed(text=prompt("outcome_unknown"), changed=True, outcome_unknown=True)
+    clearing = check_approval(context, environment, action, call, place)
     if action.reads_only:
         cleared = await clearing
     else:
         _, cleared = await asyncio.gather(environment.save(), clearing)
+    # This comes as late as it can. A question that has been put keeps its answer.
+    if not started and await is_overruled(context, place):
+        return overruled()
     if isinstance(cleared, Prompt):
         return cleared
     call, intent = cleared
@@ -88,9 +106,8 @@ async def _attempt(
     if may_write and action.reads_only:
         await environment.save()
     page = context.pages.get(place.task) or Observation("")
-    started = {"call": call.model_dump(), "intent": intent.model_dump()}
-    started |= {"may_write": may_write, "url": page.url, "title": page.title}
-    await context.journal.record(place.key("start"), started)
+    started = Started(call=call, intent=intent, may_write=may_write, url=page.url, title=page.title)
+    await context.journal.record(place, started)
     ACTING.set(place)
     limit = context.scope.settings.max_run_seconds
     async with asyncio.timeout(limit and limit - context.journal.seconds):
@@ -99,10 +116,10 @@ async def _attempt(
         await environment.save()
     if not isinstance(result, Asking):
         return result
-    if (reply := context.journal.get(answer_key(place.id))) is None:
+    if (reply := context.journal.get(Answered, label=place.id)) is None:
         await environment.save()
-        return Prompt(id=place.id, kind="question", text=result.text)
-    said = Answer.model_validate(reply).answer or "Carry on."
+        return Prompt(id=place.id, kind="question", text=result.text, task=place.task)
+    said = reply.answer or "Carry on."
     return Performed(text=said, shown=f"The user answered: {said}", changed=True)
 
 
@@ -123,19 +140,32 @@ async def record_result(
     if done.success is None and not done.shown:
         done.text = await _preview(context, done.text, place)
         done.shown = untrusted(done.text)
-    data = {"task": place.task, "step": place.step, "position": place.position, "action": name}
-    content = excerpt(done.text)
-    notes = [
-        Note("execution", "execution_result", event_step, content, data | {"error": done.error})
+    notes: list[Note] = [
+        ActionEnded(
+            step=event_step,
+            content=excerpt(done.text),
+            task=place.task,
+            task_step=place.step,
+            position=place.position,
+            action=name,
+            error=done.error,
+        )
     ]
     if done.datasets:
         made = [d for d in await context.scope.workspace.datasets() if d.id in done.datasets]
         done.shown += "\n" + prompt("datasets", datasets=made)
-        for dataset in made:
-            about = {"task": place.task, "id": dataset.id, "rows": dataset.row_count}
-            notes.append(Note("execution", "dataset", event_step, excerpt(dataset.title), about))
+        notes += [
+            DatasetMade(
+                step=event_step,
+                content=excerpt(d.title),
+                task=place.task,
+                id=d.id,
+                rows=d.row_count,
+            )
+            for d in made
+        ]
     notes += await _file_notes(context, done.files, place.task, event_step)
-    await context.journal.record(place.key("result"), done.model_dump(mode="json"), *notes)
+    await context.journal.record(place, done, *notes)
     return done
 
 
@@ -148,10 +178,15 @@ async def _preview(context: RunContext, text: str, place: Place) -> str:
 
 
 async def _file_notes(context: RunContext, ids: list[str], task: str, step: int) -> list[Note]:
-    notes = []
-    for file in [await context.scope.workspace.store.files.get(file_id) for file_id in ids]:
-        if file.kind in ("artifact", "download"):
-            about = {"task": task, "id": file.id, "name": file.name, "title": file.title}
-            about |= {"mediaType": file.media_type, "url": context.link(file)}
-            notes.append(Note("execution", "artifact", step, context.cite(file), about))
-    return notes
+    files = [await context.scope.workspace.store.files.get(file_id) for file_id in ids]
+    return [
+        FileMade(
+            step=step,
+            content=context.cite(file),
+            task=task,
+            url=context.link(file),
+            **file.model_dump(include={"id", "name", "title", "media_type"}),
+        )
+        for file in files
+        if file.kind in ("artifact", "download")
+    ]

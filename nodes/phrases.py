@@ -24,7 +24,18 @@ PHRASES: dict[str, tuple[str, str]] = {
     "failed_write": ("{what} failed ({detail}).", "{what} 失败（{detail}）。"),
     "missing_chart": ("A chart was asked for, but none was made.", "要求生成图表，但没有生成。"),
     "missing_table": ("A table was asked for, but none was made.", "要求生成表格，但没有生成。"),
-    "missing_file": ("The file {name} does not exist.", "文件 {name} 不存在。"),
+    "missing_document": (
+        "A document was asked for, but none was made.",
+        "要求生成文档，但没有生成。",
+    ),
+    "missing_file": (
+        "A file in {format} format was asked for, but none was made.",
+        "要求生成 {format} 文件，但没有生成。",
+    ),
+    "too_late": (
+        "This came too late to be acted on, so send it as a new message: {message}",
+        "这条消息来得太晚，未能照办，请作为新消息重新发送：{message}",
+    ),
     "failed_render": ("The {agent} could not be made.", "未能生成 {agent}。"),
     "no_result": (
         "No result fits the given schema: {cause}",

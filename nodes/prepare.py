@@ -4,9 +4,10 @@ from typing import Any
 
 from ..domain.actions import ActionResult
 from ..domain.errors import ActionError
-from ..domain.events import Note
+from ..domain.events import Analysis
 from ..domain.files import StoredFile
-from ..domain.state import Errand, SubTask
+from ..domain.journal import ATTACHMENTS, RUN, Begun, Errand, Performed, Place
+from ..domain.state import RunInput, SubTask
 from ..llm.tokens import head
 from ..prompts import prompt
 from ..tools.data.ingest import ingest
@@ -15,15 +16,13 @@ from .briefing import assign
 from .budget import clip
 from .context import RunContext
 from .perform import record_result
-from .records import Place, result_at
 
 
-async def prepare(state: Errand, context: RunContext) -> dict[str, Any]:
-    await context.journal.record(
-        "started", True, Note("analysis", "analysis_status", 1, context.say("started"))
-    )
-    if context.journal.get("errand") is None:
-        await context.journal.record("errand", await _errand(context))
+async def prepare(state: RunInput, context: RunContext) -> dict[str, Any]:
+    begun = Analysis(sub_type="analysis_status", step=1, content=context.say("started"))
+    await context.journal.record(RUN, Begun(), begun)
+    if not context.journal.has(Errand):
+        await context.journal.record(RUN, Errand(text=await _errand(context)))
     batch: list[SubTask] = []
     if agent := context.profile.solo:
         task = SubTask(
@@ -35,10 +34,10 @@ async def prepare(state: Errand, context: RunContext) -> dict[str, Any]:
             position=0,
             continues=None,
         )
-        await assign(context, task, [], {})
+        await assign(context, task)
         batch = [task]
-    fresh = dict.fromkeys(("reports", "prompt", "ending", "status", "answer", "result"))
-    return {**fresh, "run_id": context.run.id, "round": 0, "chain": batch, "batch": batch}
+    fresh = dict.fromkeys(("prompt", "ending", "status", "answer", "result"))
+    return {**fresh, "run_id": context.run.id, "round": 0, "heard": 0, "batch": batch}
 
 
 async def _errand(context: RunContext) -> str:
@@ -64,8 +63,8 @@ async def _errand(context: RunContext) -> str:
 
 
 async def _read(context: RunContext, file: StoredFile, position: int) -> str:
-    place = Place("attachments", 1, position)
-    if not (done := result_at(context.journal, place)):
+    place = Place(ATTACHMENTS, 1, position)
+    if not (done := context.journal.get(Performed, place)):
         try:
             result = await ingest(context.scope, file)
         except ActionError as error:
@@ -76,7 +75,7 @@ async def _read(context: RunContext, file: StoredFile, position: int) -> str:
 
 
 async def _earlier(context: RunContext, budget: int) -> list[dict[str, str]]:
-    """The session's last exchanges, oldest first."""
+    """Return the session's last exchanges, oldest first."""
     runs = await context.scope.workspace.store.runs.find(
         session_id=context.run.request.session_id,
         created_before=context.run.created_ms,

@@ -16,12 +16,12 @@ Progress = Literal["fine", "repeating", "stuck"]
 
 
 def fingerprint(text: str) -> str:
-    """Indexes do not count: the same page, loaded again, has new ones."""
+    """Hash a text without its indexes, because the same page, loaded again, has new ones."""
     return hashlib.sha256(_INDEX.sub("", text).encode()).hexdigest()[:16]
 
 
 def progress(steps: Sequence[PastStep]) -> Progress:
-    """Catches one action repeated, two in alternation, and a string of failures."""
+    """Notice one action repeated, two in alternation, and a string of failures."""
     recent = steps[-WINDOW:]
     marks = [_mark(step) for step in recent]
     repeats = marks.count(marks[-1]) if marks else 0

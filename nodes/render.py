@@ -3,8 +3,10 @@
 from typing import Any
 
 from ..domain.actions import ActionResult, Call
+from ..domain.journal import Briefing, Place
 from ..domain.runs import Prompt
 from ..domain.state import Assignment
+from ..prompts import prompt
 from ..tools.action import action
 from ..tools.environment import Environment
 from ..tools.render.renderer import Brief
@@ -13,16 +15,16 @@ from .briefing import errand
 from .context import RunContext
 from .loop.handover import hand_over
 from .perform import perform
-from .records import Place
 
 
 async def render(state: Assignment, context: RunContext) -> dict[str, Any]:
     task = state["task"]
-    told = context.journal.get(f"{task['id']}/briefing")
+    told = context.journal.require(Briefing, Place(task["id"]))
+    corrections = prompt("corrections", corrections=await context.corrections())
     brief = Brief(
-        key=f"{task['id']}/1",
+        place=Place(task["id"], 1),
         sub_task=task["goal"],
-        findings=f"{errand(context)}\n\n{told['findings']}",
+        findings="\n\n".join(filter(None, (errand(context), corrections, told.findings))),
         datasets=await context.scope.workspace.datasets(),
     )
 
@@ -33,5 +35,5 @@ async def render(state: Assignment, context: RunContext) -> dict[str, Any]:
     call, place = Call(name=task["agent"]), Place(task["id"], 1)
     result = await perform(context, Environment(context.scope), draw, call, place, task["round"])
     assert not isinstance(result, Prompt)  # reading needs no approval
-    update = await hand_over(context, task, 1, success=not result.error, text=result.text)
-    return {"reports": update["reports"]}
+    await hand_over(context, task, 1, success=not result.error, text=result.text)
+    return {}

@@ -2,35 +2,39 @@
 
 from typing import Any
 
-from ..domain.events import Note
+from ..domain.events import FinalAnswer, Note, SummaryPart
+from ..domain.journal import RUN, Closed, Decision, Summary, Warned
 from ..domain.state import Ending, RunState
 from ..prompts import compact_json
 from ..tools.data.claims import Flag, check_claims, mark_claims
 from .answer import write_answer, write_result
 from .briefing import task_lines
-from .context import Afterword, RunContext
-from .evidence import dataset_doubts, failed_writes, missing_deliverables
-from .markdown import bullets, inert
+from .context import RunContext
+from .evidence import dataset_doubts, failed_writes, undelivered
+from .markdown import bullets, excerpt, inert
 from .perform import SETBACKS
+from .records import finished_tasks
 
 
 async def summary(state: RunState, context: RunContext) -> dict[str, Any]:
-    if known := context.journal.get("summary"):
-        return known
+    if known := context.journal.get(Summary):
+        return dict(known)
     ending = state.get("ending") or Ending(success=False, text="")
-    reports = state.get("reports", {})
-    step = state.get("round") or max([1, *(report["steps"] for report in reports.values())])
-    problems = failed_writes(context)
+    finished = finished_tasks(context.journal)
+    step = state.get("round") or max([1, *(each.report.steps for each in finished)])
+    problems = failed_writes(context) + await undelivered(context)
     text = await _draft(state, context, ending, problems, step)
-    problems += await missing_deliverables(state, context, text)
     result = await _result(state, context, ending, problems, step)
     if not ending["success"] and not problems:
         problems.append(context.say("gave_up"))
 
     flags = await _flags(context, text, step)
+    if await _must_plan_again(state, context):
+        return {"ending": None}
+    await _close_inbox(context, step)
     store = context.scope.workspace.store
     datasets = await store.datasets.of_run(context.run.id)
-    warnings = sorted(context.journal.find("warning/"))
+    warnings = sorted(warning.text for warning in context.journal.all(Warned))
     warnings += dataset_doubts(context, [dataset for dataset in datasets if dataset.row_count])
     delivered = [
         f for f in await store.files.of_run(context.run.id) if f.kind in ("artifact", "download")
@@ -40,8 +44,8 @@ async def summary(state: RunState, context: RunContext) -> dict[str, Any]:
         "notes": [warning for warning in warnings if warning not in text],
         "files": [context.cite(file) for file in {f.name: f for f in delivered}.values()],
     }
-    afterword = await context.afterword(not problems) if context.afterword else Afterword("", {})
-    parts = [mark_claims(text, flags, context.scope.language), afterword.text]
+    afterword = await context.afterword(not problems) if context.afterword else None
+    parts = [mark_claims(text, flags, context.scope.language), afterword and afterword.text]
     parts += [
         f"**{context.say(name)}**\n\n{bullets(lines)}" for name, lines in sections.items() if lines
     ]
@@ -49,31 +53,50 @@ async def summary(state: RunState, context: RunContext) -> dict[str, Any]:
 
     status = "incomplete" if problems else "completed"
     count = len(problems) + len(flags)
-    work = bullets(task_lines(context, state.get("chain", [])[-20:], reports))
-    notes = [Note("summary", "completed_work", step, work or context.say("none"))]
+    work = bullets(task_lines(context, finished[-20:])) or context.say("none")
+    notes: list[Note] = [SummaryPart(sub_type="completed_work", step=step, content=work)]
     if problems:
-        notes.append(Note("summary", "incomplete_reasons", step, inert(bullets(problems))))
+        reasons = inert(bullets(problems))
+        notes.append(SummaryPart(sub_type="incomplete_reasons", step=step, content=reasons))
     evaluation = context.say("found_problems" if count else "all_clear", count=count)
-    about = {"status": status, "flagged": [flag.text for flag in flags], "result": result}
-    notes.append(Note("summary", "evaluation", step, evaluation))
-    notes.append(Note("summary", "summary_overview", step, answer, about | afterword.data))
-    update = {"status": status, "answer": answer, "result": result}
-    await context.journal.record("summary", update, *notes)
-    return update
+    notes.append(SummaryPart(sub_type="evaluation", step=step, content=evaluation))
+    flagged = [flag.text for flag in flags]
+    final = FinalAnswer(step=step, content=answer, status=status, flagged=flagged, result=result)
+    if afterword:
+        final.replay = afterword.replay
+    outcome = Summary(status=status, answer=answer, result=result)
+    await context.journal.record(RUN, outcome, *notes, final)
+    return dict(outcome)
+
+
+async def _must_plan_again(state: RunState, context: RunContext) -> bool:
+    """Say whether the user has spoken since the planner finished, and it can still act on that."""
+    if context.profile.solo or context.run.request.recipe or context.journal.has(Closed):
+        return False
+    has_rounds = state.get("round", 0) < context.max_step
+    return has_rounds and state.get("heard", 0) < await context.inputs_so_far()
+
+
+async def _close_inbox(context: RunContext, step: int) -> None:
+    """Refuse further corrections, and tell the user of each one that no agent has seen."""
+    await context.journal.record(RUN, Closed())
+    heard = max((decision.heard for decision in context.journal.all(Decision)), default=0)
+    for late in (await context.journal.inputs())[heard:]:
+        if late.message:
+            await context.warn(context.say("too_late", message=excerpt(late.message, 200)), step)
 
 
 async def _draft(
     state: RunState, context: RunContext, ending: Ending, problems: list[str], step: int
 ) -> str:
-    """An agent that worked alone has already written the answer."""
+    """Have the answer written, unless an agent that worked alone has written it already."""
     if context.profile.solo:
         return ending["text"]
-    missing = await missing_deliverables(state, context, ending["text"])
     try:
-        return context.clean(await write_answer(state, context, ending, problems + missing, step))
+        return context.clean(await write_answer(state, context, ending, problems, step))
     except SETBACKS as error:
         await context.warn(str(error), step)
-        texts = [report["text"] for report in state.get("reports", {}).values()]
+        texts = [each.report.text for each in finished_tasks(context.journal)]
         return "\n\n".join(dict.fromkeys([*texts[-3:], ending["text"]]))
 
 
@@ -93,7 +116,7 @@ async def _flags(context: RunContext, text: str, step: int) -> list[Flag]:
 async def _result(
     state: RunState, context: RunContext, ending: Ending, problems: list[str], step: int
 ) -> Any:
-    """Adds to `problems` if no result fits."""
+    """Return the caller's typed result, or add to `problems` if none fits."""
     if (schema := context.run.request.result_schema) is None:
         return None
     try:

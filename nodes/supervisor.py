@@ -1,24 +1,26 @@
 """Check a round's work: first by code, then by the model."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ..domain.events import Note
+from ..domain.events import Note, Review, ReviewOutcome, ReviewScore
+from ..domain.journal import PLANNER, Performed, Place, ReplyKey, Report, Verdict
 from ..domain.state import Ending, RunState
 from ..llm.question import Message, Question, shape_of
 from ..prompts import prompt
 from .briefing import describe, errand, findings
 from .budget import clip
 from .context import RunContext
-from .evidence import dataset_doubts, failed_writes, missing_files
+from .evidence import dataset_doubts, failed_writes
 from .markdown import bullets, excerpt
 from .perform import SETBACKS
-from .records import PLANNER, Performed, Place
+from .records import FinishedTask
 
 
-class Verdict(BaseModel):
+class Opinion(BaseModel):
     assessment: str
     issues: list[str]
     suggestions: list[str]
@@ -27,42 +29,40 @@ class Verdict(BaseModel):
 
 
 async def supervisor(state: RunState, context: RunContext) -> dict[str, Any]:
-    batch, reports = state.get("batch", []), state.get("reports", {})
-    key = f"{batch[0]['id']}/verdict"
-    if context.journal.get(key) is None:
-        verdict = await _judge(state, context)
-        step = batch[0]["round"] or max(reports[batch[0]["id"]]["steps"], 1)
-        notes = _notes(context, verdict, step, [task["id"] for task in batch])
-        await context.journal.record(key, verdict.model_dump(), *notes)
+    journal = context.journal
+    batch = [
+        FinishedTask(t, journal.require(Report, Place(t["id"]))) for t in state.get("batch", [])
+    ]
+    first = batch[0]
+    if (verdict := journal.get(Verdict, Place(first.task["id"]))) is None:
+        verdict = await _judge(state, context, batch)
+        step = first.task["round"] or max(first.report.steps, 1)
+        notes = _notes(context, verdict, step, [each.task["id"] for each in batch])
+        await journal.record(Place(first.task["id"]), verdict, *notes)
     if context.profile.solo:
-        report = reports[batch[0]["id"]]
-        return {"batch": [], "ending": Ending(success=report["success"], text=report["text"])}
+        return {"batch": [], "ending": Ending(success=first.report.success, text=first.report.text)}
     share = context.scope.decider.room("planner") // 4 // len(batch)
-    for task in batch:  # each report becomes the result of the planner's `generate_next`
-        report = reports[task["id"]]
+    for task, report in batch:  # each report becomes the result of the planner's `generate_next`
         shown = prompt(
             "report",
             task=task,
             report=report,
-            text=clip(report["text"], share),
-            verdict=context.journal.get(key) if task is batch[-1] else None,
+            text=clip(report.text, share),
+            verdict=verdict if task is batch[-1].task else None,
         )
-        result = Performed(text=report["text"][:300], shown=shown, error=not report["success"])
-        place = Place(PLANNER, task["round"], task["position"])
-        await context.journal.record(place.key("result"), result.model_dump(mode="json"))
+        result = Performed(text=report.text[:300], shown=shown, error=not report.success)
+        await journal.record(Place(PLANNER, task["round"], task["position"]), result)
     return {"batch": []}
 
 
-async def _judge(state: RunState, context: RunContext) -> Verdict:
-    batch, reports = state.get("batch", []), state.get("reports", {})
-    made = {dataset for task in batch for dataset in reports[task["id"]]["datasets"]}
-    named = {name for task in batch for name in re.findall(r"\bd\d+", task["goal"], re.ASCII)}
-    outlines = await context.scope.workspace.datasets()
-    datasets = [d for d in outlines if d.id in made]
-    faults = [fault for task in batch for fault in failed_writes(context, task["id"])]
-    faults += await missing_files(context, *(reports[task["id"]]["text"] for task in batch))
+async def _judge(state: RunState, context: RunContext, batch: list[FinishedTask]) -> Verdict:
+    made = {dataset for each in batch for dataset in each.report.datasets}
+    named = {name for task, _ in batch for name in re.findall(r"\bd\d+", task["goal"], re.ASCII)}
+    # The model is shown these datasets and no others, so that it and the evidence cannot disagree.
+    datasets = [d for d in await context.scope.workspace.datasets() if d.id in made | named]
+    faults = [fault for task, _ in batch for fault in failed_writes(context, task["id"])]
     evidence = faults + dataset_doubts(context, datasets)
-    sound = not faults and all(reports[task["id"]]["success"] for task in batch)
+    sound = not faults and all(each.report.success for each in batch)
     assessment = context.say("found_problems" if evidence else "all_clear", count=len(evidence))
     by_code = Verdict(
         assessment=assessment if sound or evidence else context.say("gave_up"),
@@ -77,31 +77,33 @@ async def _judge(state: RunState, context: RunContext) -> Verdict:
     work = prompt(
         "supervise",
         errand=errand(context),
-        findings=await findings(context, batch, reports, room // 4),
-        datasets=describe([d for d in outlines if d.id in made | named], room // 5),
+        findings=await findings(context, batch, room // 4),
+        datasets=describe(datasets, room // 5),
         evidence=evidence[:20],
         now=context.scope.now(),
     )
     system = prompt("supervisor", instructions=context.instructions("supervisor"))
     messages = [Message("system", system), Message("user", work)]
-    question = Question("supervisor", messages, shape_of(Verdict), key=f"{batch[0]['id']}/opinion")
+    shape, key = replace(shape_of(Opinion), name="Verdict"), Place(batch[0].task["id"])
+    question = Question("supervisor", messages, shape, ReplyKey(key, "opinion"))
     try:
         opinion = await context.scope.decider.decide(question)
     except SETBACKS:
         return by_code
     issues = list(dict.fromkeys(evidence + opinion.issues))
-    return opinion.model_copy(update={"issues": issues, "passed": opinion.passed and sound})
+    return Verdict(**dict(opinion) | {"issues": issues, "passed": opinion.passed and sound})
 
 
 def _notes(context: RunContext, verdict: Verdict, step: int, tasks: list[str]) -> list[Note]:
-    nothing = context.say("none")
+    issues, suggestions = (
+        excerpt(bullets(lines)) or context.say("none")
+        for lines in (verdict.issues, verdict.suggestions)
+    )
+    outcome = "PASS" if verdict.passed else "FAIL"
     return [
-        Note("supervision", sub_type, step, excerpt(content), {"tasks": tasks, **data})
-        for sub_type, content, data in (
-            ("assessment", verdict.assessment, {}),
-            ("issues", bullets(verdict.issues) or nothing, {}),
-            ("suggestions", bullets(verdict.suggestions) or nothing, {}),
-            ("score", str(verdict.score), {"score": verdict.score}),
-            ("pass", "PASS" if verdict.passed else "FAIL", {"passed": verdict.passed}),
-        )
+        Review(sub_type="assessment", step=step, content=excerpt(verdict.assessment), tasks=tasks),
+        Review(sub_type="issues", step=step, content=issues, tasks=tasks),
+        Review(sub_type="suggestions", step=step, content=suggestions, tasks=tasks),
+        ReviewScore(step=step, content=str(verdict.score), tasks=tasks, score=verdict.score),
+        ReviewOutcome(step=step, content=outcome, tasks=tasks, passed=verdict.passed),
     ]

@@ -11,10 +11,10 @@ from langgraph.runtime import RunControl
 from langgraph.types import Command
 
 from ..domain.errors import Conflict, NotFound, Superseded
+from ..domain.journal import Answered
 from ..domain.runs import Outcome, Prompt, Run
 from ..graph.main import Graph
 from ..nodes.context import RunContext
-from ..nodes.records import answer_key
 from ..store.store import Store
 from .ending import End, answered, failed, record_end
 from .logs import current_run
@@ -107,8 +107,8 @@ async def _drive(graph: Graph, context: RunContext, control: RunControl) -> End:
     config: RunnableConfig = {"configurable": owner}
     saved = await graph.aget_state(config)
     start: Any = None if saved.created_at else {"message": context.scope.goal}
-    answers = {i.id: context.journal.get(answer_key(i.value["id"])) for i in saved.interrupts}
-    if given := {key: answer for key, answer in answers.items() if answer is not None}:
+    answers = {i.id: context.journal.get(Answered, label=i.value["id"]) for i in saved.interrupts}
+    if given := {key: answer.model_dump() for key, answer in answers.items() if answer is not None}:
         start = Command(resume=given)
     try:
         state = await graph.ainvoke(

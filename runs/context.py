@@ -4,6 +4,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
+from ..domain.journal import Trusted
 from ..domain.language import language_of
 from ..domain.recipes import Order
 from ..domain.runs import Run
@@ -50,8 +51,8 @@ async def _build(services: Services, run: Run, stack: AsyncExitStack) -> RunCont
     for value in connector_secrets(settings):
         secrets.hide(value)
     guard = Guard(settings, users_words(run, order))
-    for said in journal.find("trusted/"):
-        guard.trust(said)
+    for said in journal.all(Trusted):
+        guard.trust(said.text)
 
     workspace = Workspace(store, request.session_id, run.id, secrets.mask)
     # Otherwise an old owner, on closing, would save its tabs over those of the new one.

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from ..domain.errors import LimitReached
+from ..domain.journal import RUN, Reply, ReplyKey
 from ..domain.settings import Settings
 from ..domain.usage import Role, Usage
 from ..llm.models import Models
@@ -31,9 +32,9 @@ class ModelDecider:
 
     async def decide(self, question: Question[T]) -> T:
         key = question.key or _content_key(question)
-        if (known := self._journal.get(key)) is not None:
+        if known := self._journal.get(Reply, *key):
             try:
-                return question.shape.parse(known)
+                return question.shape.parse(known.value)
             except ValueError:  # the actions or datasets on offer have changed since
                 key = _content_key(question)
         self._check_spending()
@@ -72,6 +73,6 @@ class ModelDecider:
         return LimitReached(f"The run reached its limit: HANDIWORK_{name.upper()} is {value:g}.")
 
 
-def _content_key(question: Question[Any]) -> str:
+def _content_key(question: Question[Any]) -> ReplyKey:
     content = repr((question.shape.name, question.messages)).encode(errors="replace")
-    return f"asked/{hashlib.sha256(content).hexdigest()[:32]}"
+    return ReplyKey(RUN, hashlib.sha256(content).hexdigest()[:32])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ..domain.errors import HandiworkError
-from ..domain.events import Note
+from ..domain.events import Failure, Note, PersonAsked
 from ..domain.runs import RESUMABLE, Outcome, Prompt, Run, Status
 from ..nodes.markdown import excerpt
 from ..store.store import Store
@@ -34,7 +34,7 @@ async def record_end(store: Store, run: Run, end: End) -> Run:
     """Raises Conflict if the run is no longer as `run` shows it."""
     notes = [_asking(question) for question in end.outcome.questions]
     if end.outcome.error:
-        notes.append(Note("error", None, 0, excerpt(end.outcome.error, 2000)))
+        notes.append(Failure(content=excerpt(end.outcome.error, 2000)))
     ended = await store.runs.end(run, end.status, end.outcome, notes)
     if end.status not in RESUMABLE:  # its tabs and cookies are of no more use
         await store.state_of(run.id).clear()
@@ -43,4 +43,4 @@ async def record_end(store: Store, run: Run, end: End) -> Run:
 
 def _asking(question: Prompt) -> Note:
     text = excerpt(question.text, 4000)
-    return Note("execution", question.kind, 0, text, question.model_dump(by_alias=True))
+    return PersonAsked(sub_type=question.kind, content=text, **dict(question))

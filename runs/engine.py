@@ -6,11 +6,11 @@ import uuid
 from contextlib import suppress
 
 from ..domain.errors import Conflict, HandiworkError, InvalidInput, NotFound
+from ..domain.journal import Answered, UserInput
 from ..domain.profiles import Profile
 from ..domain.recipes import Order, Saved
 from ..domain.runs import ACTIVE, RESUMABLE, ResumeRequest, Run, RunRequest
 from ..nodes.agents import on_offer
-from ..nodes.records import answer_key
 from ..nodes.result_schema import check_schema
 from ..store.checkpoints import open_checkpoints
 from ..store.recipes import Recipes
@@ -65,13 +65,15 @@ class Engine:
         if run.status not in RESUMABLE:
             raise Conflict(f"Run {run_id} is {run.status}, so it cannot be resumed.")
         await self._usable_profile(run.request)
-        entries: dict[str, object] = {}
-        for question, answer in match_answers(run.outcome.questions, request).items():
-            said = await self._mask(answer.answer or "")
-            entries[answer_key(question)] = {"answer": said, "approve": answer.approve}
+        answers = [
+            Answered(
+                question=id_, answer=await self._mask(given.answer or ""), approve=given.approve
+            )
+            for id_, given in match_answers(run.outcome.questions, request).items()
+        ]
         if request.answer and not run.outcome.questions:
             await self.send(run_id, request.answer)
-        return await self._runner.submit(run_id, lambda: self.store.runs.requeue(run, entries))
+        return await self._runner.submit(run_id, lambda: self.store.runs.requeue(run, answers))
 
     async def cancel(self, run_id: str) -> Run:
         """Returns once the run has stopped."""
@@ -93,7 +95,7 @@ class Engine:
 
     async def send(self, run_id: str, message: str) -> Run:
         """A correction, which the run reads at its next step."""
-        return await self.store.runs.send(run_id, await self._mask(message))
+        return await self.store.runs.send(run_id, UserInput(message=await self._mask(message)))
 
     async def delete(self, run_id: str) -> None:
         """With its events, checkpoints, datasets and files."""

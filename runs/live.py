@@ -6,10 +6,11 @@ from contextlib import AsyncExitStack, suppress
 from typing import Any
 
 from ..domain.errors import ActionError, Conflict, NotFound
+from ..domain.journal import UserInput
 from ..domain.runs import RESUMABLE, Run
 from ..nodes.context import RunContext
 from ..tools.browser.environment import BrowserEnvironment
-from ..tools.browser.live import Input, apply, hand_back, screencast
+from ..tools.browser.live import Input, Mouse, apply, hand_back, screencast
 from ..tools.browser.tab import Tab
 from ..tools.browser.toolkit import BrowserToolkit
 from .context import open_context
@@ -34,6 +35,7 @@ class LiveView:
         self._task: str | None = None
         self._control: AsyncExitStack | None = None
         self._held: dict[str, BrowserEnvironment] = {}
+        self._has_acted = False
         self._told: dict[str, Any] = {}
         self._changing = asyncio.Lock()
 
@@ -76,13 +78,17 @@ class LiveView:
                 await toolkit.open(name)
             self._held = toolkit.environments
             stack.push_async_callback(self._hand_back, context)
-            self._control = stack.pop_all()
+            self._control, self._has_acted = stack.pop_all(), False
         await self.choose(task)
         await self._report()
 
     async def send(self, given: Input) -> None:
         if not self._control or not (environment := self._environment()):
             raise Conflict("Take the browser over first.")
+        only_looks = isinstance(given, Mouse) and given.type in ("move", "wheel")
+        if not (self._has_acted or only_looks):  # This overrules what the agent had decided.
+            await self._store.runs.send(self._run_id, UserInput())
+            self._has_acted = True
         await apply(environment, given)
 
     async def release(self) -> None:

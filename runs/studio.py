@@ -10,6 +10,7 @@ from langgraph.runtime import Runtime
 from langgraph_sdk.runtime import ServerRuntime
 
 from ..domain.errors import Conflict
+from ..domain.journal import Summary
 from ..domain.runs import RESUMABLE, RunRequest
 from ..domain.settings import load_settings
 from ..graph.main import Graph, build_graph
@@ -48,14 +49,14 @@ class _Visit:
             request = RunRequest(message=message, session_id=f"studio_{thread or run_id}")
             await store.runs.create(request, run_id)
         elif (run := await store.runs.get(run_id)).status in RESUMABLE:
-            await store.runs.requeue(run, {})
+            await store.runs.requeue(run)
         run = await store.runs.begin(run_id)
         return await self._resources.enter_async_context(open_context(services, run))
 
     async def finish(self, error: Exception | None) -> None:
         if context := self.context:
-            summary = context.journal.get("summary")
-            end = answered(summary) if summary else End("waiting")
+            summary = context.journal.get(Summary)
+            end = answered(dict(summary)) if summary else End("waiting")
             end = failed(error, context.clean) if error else end
             await record_end(context.scope.workspace.store, context.run, end)
 

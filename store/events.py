@@ -125,12 +125,12 @@ def append(
             sub_type=note.sub_type,
             step=note.step,
             content=note.content,
-            completed=note.type in ("error", "complete") or note.sub_type == "summary_overview",
+            completed=note.completed,
             timestamp=now,
             session_id=run.session_id,
             run_id=run_id,
             seq=seq,
-            data=note.data or {},
+            data=note.data(),
         )
         body = event.model_dump_json(by_alias=True).translate(_LINE_BREAKS)
         rows.append({"run_id": run_id, "seq": seq, "body": body})

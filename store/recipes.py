@@ -6,13 +6,12 @@ import json
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from ..domain.errors import NotFound
+from ..domain.journal import RUN, PinnedRecipe
 from ..domain.recipes import Baseline, Order, Saved
 from .database import now_ms, one_at_a_time
 from .store import Store
-from .tables import journal, recipe_baselines, recipe_versions, recipes, runs
+from .tables import journal, journal_row, recipe_baselines, recipe_versions, recipes, runs
 
-ORDER = "recipe"
-"""The journal's key for the `Order` of a replay."""
 _VERSIONS_KEPT = 20
 
 
@@ -76,7 +75,7 @@ class Recipes:
 
     async def pin(self, run_id: str, order: Order) -> None:
         """Give a queued run its own copy, which no later edit or removal can reach."""
-        row = {"run_id": run_id, "key": ORDER, "value": order.model_dump(mode="json")}
+        row = journal_row(run_id, RUN, PinnedRecipe(request=order.model_dump(mode="json")))
         await self._store.database.write(lambda c: c.execute(insert(journal), row))
 
     async def baseline(self, name: str, values: dict[str, str]) -> Baseline | None:

@@ -3,18 +3,18 @@
 import uuid
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from ..domain.errors import Conflict, NotFound
-from ..domain.events import Note
+from ..domain.events import AttemptEnded, Note, UserMessage
+from ..domain.journal import RUN, Answered, Closed, Place, UserInput
 from ..domain.runs import ACTIVE, RESUMABLE, Outcome, Run, RunRequest, Signal, Status
 from ..domain.usage import Usage
 from .database import Database, now_ms
 from .events import EventLog, append, last_step
-from .tables import journal, runs, usage
+from .tables import journal, journal_row, runs, usage
 
 
 class Runs:
@@ -88,12 +88,13 @@ class Runs:
 
         return await self._move(run_id, ACTIVE, move)
 
-    async def requeue(self, run: Run, entries: dict[str, Any]) -> Run:
-        """Accept a resume of the run as `run` shows it, with the journal entries that it brings."""
+    async def requeue(self, run: Run, answers: Sequence[Answered] = ()) -> Run:
+        """Accept a resume of the run as `run` shows it, with the answers that it brings."""
 
         def move(connection: Connection, now: Run) -> None:
             _same_attempt(run, now)
-            self._post(connection, run.id, entries)
+            for answer in answers:
+                connection.execute(self._database.upsert(journal), journal_row(run.id, RUN, answer))
             append(connection, run.id, None, (), status="queued", outcome={}, signal=None)
 
         return await self._move(run.id, RESUMABLE, move)
@@ -105,15 +106,25 @@ class Runs:
 
         return await self._move(run_id, ACTIVE, move)
 
-    async def send(self, run_id: str, message: str) -> Run:
-        """Put a message from the user into the run's inbox."""
+    async def send(self, run_id: str, given: UserInput) -> Run:
+        """Record a correction or a take-over. The newest correction, sent again, counts once."""
 
         def move(connection: Connection, run: Run) -> None:
-            self._post(connection, run_id, {f"inbox/{run.last_seq:09}": message})
-            note = Note(
-                "analysis", "user_message", last_step(connection, run_id), "", {"text": message}
-            )
-            append(connection, run_id, None, [note])
+            kinds = journal.c.kind.in_((UserInput.kind, Closed.kind))
+            query = select(journal).filter_by(run_id=run_id, row=0).where(kinds)
+            found = connection.execute(query.order_by(journal.c.step)).all()
+            inputs = [each for each in found if each.kind == UserInput.kind]
+            if given.message and inputs and UserInput(**inputs[-1].value) == given:
+                return
+            if given.message and len(inputs) < len(found):
+                raise Conflict(
+                    "This came too late: the run has finished. Send it as a new message."
+                )
+            place = Place(step=inputs[-1].step + 1 if inputs else 1)
+            connection.execute(insert(journal), journal_row(run_id, place, given))
+            if given.message:
+                note = UserMessage(step=last_step(connection, run_id), text=given.message)
+                append(connection, run_id, None, [note])
 
         return await self._move(run_id, ACTIVE + RESUMABLE, move)
 
@@ -125,8 +136,8 @@ class Runs:
         def move(connection: Connection, now: Run) -> None:
             _same_attempt(run, now)
             step = last_step(connection, run.id)
-            last = [*notes, Note("complete", None, step, status, {"status": status})]
-            last = [note._replace(step=step) for note in last]
+            last = [*notes, AttemptEnded(content=status, status=status)]
+            last = [note.model_copy(update={"step": step}) for note in last]
             stored = outcome.model_dump(mode="json")
             append(connection, run.id, None, last, status=status, outcome=stored, signal=None)
 
@@ -134,11 +145,6 @@ class Runs:
 
     async def remove(self, run_id: str) -> None:
         await self._log.change(run_id, lambda c: c.execute(delete(runs).filter_by(id=run_id)))
-
-    def _post(self, connection: Connection, run_id: str, entries: dict[str, Any]) -> None:
-        for key, value in entries.items():
-            row = {"run_id": run_id, "key": key, "value": value}
-            connection.execute(self._database.upsert(journal), row)
 
     async def _move(
         self, run_id: str, allowed: Sequence[Status], move: Callable[[Connection, Run], None]

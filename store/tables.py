@@ -20,6 +20,8 @@ from sqlalchemy import (
     types,
 )
 
+from ..domain.journal import Entry, Place
+
 metadata = MetaData()
 
 
@@ -72,12 +74,23 @@ events = Table(
 )
 
 journal = Table(
-    "journal",
+    "journal_entries",
     metadata,
     _of_run(primary_key=True),
-    Column("key", String, primary_key=True),
+    Column("row", Integer, primary_key=True, autoincrement=False),
+    Column("kind", String, primary_key=True),
+    Column("task", String, primary_key=True),
+    Column("step", Integer, primary_key=True, autoincrement=False),
+    Column("position", Integer, primary_key=True, autoincrement=False),
+    Column("label", String, primary_key=True),
     Column("value", JSON, nullable=False),
 )
+
+
+def journal_row(run_id: str, place: Place, entry: Entry) -> dict[str, object]:
+    stored = {"kind": entry.kind, "label": entry.label, "value": entry.model_dump(mode="json")}
+    return {"run_id": run_id, **place._asdict(), **stored}
+
 
 usage = Table(
     "usage",

@@ -7,6 +7,7 @@ from hypothesis import settings as hypothesis_settings
 
 from handiwork.domain.runs import RunRequest
 from handiwork.domain.settings import Settings
+from handiwork.store.journal import Journal
 from handiwork.store.store import open_store
 from handiwork.store.workspace import Workspace
 from support.http import Site
@@ -62,6 +63,15 @@ def settings(clean_environment):
 async def store(settings):
     async with open_store(settings) as store:
         yield store
+
+
+@pytest.fixture
+async def journal(store):
+    """The journal of a run that has begun."""
+    run = await store.runs.begin((await store.runs.create(RunRequest(message="x"))).id)
+    journal = Journal(store, run.id)
+    await journal.load(run.attempt)
+    return journal
 
 
 @pytest.fixture

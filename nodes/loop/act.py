@@ -3,13 +3,14 @@
 from typing import Any
 
 from ...domain.actions import ActionResult
+from ...domain.journal import Decision, Performed, Place
 from ...domain.runs import Prompt
 from ...domain.state import LoopState, Turn
 from ..context import RunContext
-from ..output import MAX_ACTIONS, Decision
+from ..output import MAX_ACTIONS
 from ..perform import perform, record_result
 from ..progress import WINDOW, progress
-from ..records import Performed, Place, past_steps
+from ..records import past_steps
 from .handover import hand_over
 from .situation import actions_of
 
@@ -17,7 +18,7 @@ from .situation import actions_of
 async def act(state: LoopState, context: RunContext) -> dict[str, Any]:
     task = state["task"]
     place = Place(task["id"], state.get("step", 1), state.get("position", 0))
-    calls = Decision.model_validate(context.journal.get(place.step_key("decision"))).calls
+    calls = context.journal.require(Decision, place.of_step).calls
     call, event_step = calls[place.position], task["round"] or place.step
     offered = {action.name: action for action in await actions_of(context, task)}
     if call.name in offered:
@@ -32,7 +33,7 @@ async def act(state: LoopState, context: RunContext) -> dict[str, Any]:
         return await hand_over(context, task, place.step, success=result.success, text=result.text)
     turn = _turn(result, more=place.position + 1 < min(len(calls), MAX_ACTIONS))
     if turn != "steady":
-        recent = past_steps(context.journal, place.task, place.step, place.step - WINDOW)
+        recent = past_steps(context.journal, place, place.step - WINDOW)
         turn = "stuck" if progress(recent) == "stuck" else turn
     return {"turn": turn, "position": place.position + 1}
 

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from ...domain.events import Note
-from ...domain.state import Report, SubTask
+from ...domain.events import TaskEnded
+from ...domain.journal import Place, Report
+from ...domain.state import SubTask
 from ..context import RunContext
 from ..markdown import excerpt
 from ..records import all_results
@@ -20,8 +21,9 @@ async def hand_over(
         datasets=[dataset for result in results for dataset in result.datasets],
         files=[file for result in results for file in result.files],
     )
-    about = {"task": task["id"], "success": success, "steps": steps}
     step = task["round"] or max(steps, 1)
-    note = Note("execution", "execution_quality", step, excerpt(report["text"]), about)
-    await context.journal.record(f"{task['id']}/report", report, note)
-    return {"turn": "done", "reports": {task["id"]: report}}
+    note = TaskEnded(
+        step=step, content=excerpt(report.text), task=task["id"], success=success, steps=steps
+    )
+    await context.journal.record(Place(task["id"]), report, note)
+    return {"turn": "done"}

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...domain.actions import Call
+from ...domain.journal import Place
 from ...domain.state import SubTask
 from ...tools.browser.environment import BrowserEnvironment
 from ...tools.browser.live import target_boxes
 from ..context import RunContext
-from ..records import Place
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ async def take_picture(context: RunContext, task: SubTask) -> bytes | None:
 async def keep_picture(
     context: RunContext, task: SubTask, place: Place, jpeg: bytes, calls: Sequence[Call]
 ) -> dict[str, Any]:
-    """What the step's event says of it."""
+    """Store the screenshot, and return what the step's event says of it."""
     file = await context.scope.workspace.save_file(f"{place.id}.jpg", jpeg, "screenshot")
     environment = await context.environment(task)
     in_browser = isinstance(environment, BrowserEnvironment)

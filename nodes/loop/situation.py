@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...domain.actions import Observation
+from ...domain.journal import Briefing, Place
 from ...domain.state import SubTask
 from ...llm.question import Message
 from ...prompts import prompt
@@ -27,10 +28,11 @@ async def situation(
     actions: Sequence[Action],
     stopped: str | None = None,
 ) -> Situation:
-    """`stopped` says why this is the last call."""
+    """Put a step's prompt together. `stopped` says why this is the last call."""
     agent = task["agent"]
-    steps = past_steps(context.journal, task["id"], step - 1)
-    told = context.journal.get(f"{task['id']}/briefing")
+    steps = past_steps(context.journal, Place(task["id"], step - 1))
+    told = context.journal.require(Briefing, Place(task["id"]))
+    heard = await context.inputs_so_far()
     now = prompt(
         "step",
         step=step,
@@ -44,9 +46,15 @@ async def situation(
     )
     return Situation(
         role="worker",
-        system=prompt("react", agent=agent, instructions=context.instructions(agent)),
-        task=prompt("sub_task", errand=errand(context), task=task, **told),
+        system=prompt(
+            "react",
+            agent=agent,
+            leading=bool(context.profile.solo),
+            instructions=context.instructions(agent),
+        ),
+        task=prompt("sub_task", errand=errand(context), task=task, **dict(told)),
         steps=steps,
         now=Message("user", now, seen.image),
         actions=actions,
+        heard=heard,
     )

@@ -6,16 +6,16 @@ from typing import Any
 
 from ...domain.actions import Call, Observation
 from ...domain.errors import ContentRefused
-from ...domain.events import Note
+from ...domain.events import StepDecided
+from ...domain.journal import Decision, Place, Withheld
 from ...domain.state import LoopState, SubTask
 from ...prompts import compact_json, prompt
 from ..context import RunContext
 from ..decide import decide
 from ..markdown import excerpt
-from ..output import MAX_ACTIONS, Decision
+from ..output import MAX_ACTIONS
 from ..perform import SETBACKS
 from ..progress import fingerprint
-from ..records import Place, decision_at
 from .handover import hand_over
 from .observe import look
 from .pictures import keep_picture, take_picture
@@ -28,7 +28,7 @@ async def think(state: LoopState, context: RunContext) -> dict[str, Any]:
     task = state["task"]
     place = Place(task["id"], state.get("step", 1))
     seen = context.observations.pop(task["id"], None)
-    if decision_at(context.journal, place):
+    if context.journal.has(Decision, place):
         return {"turn": "steady"}
     seen = seen or await look(context, task)
     picture = asyncio.create_task(take_picture(context, task))
@@ -39,19 +39,25 @@ async def think(state: LoopState, context: RunContext) -> dict[str, Any]:
         return await hand_over(context, task, place.step - 1, success=False, text=str(error))
     finally:
         picture.cancel()
-    decision.seen = fingerprint(seen.text)
-    about = {"task": task["id"], "step": place.step, "url": seen.url[:500]}
+    decision.seen, decision.walled = fingerprint(seen.text), seen.wall is not None
+    calls, pictured = decision.calls[:MAX_ACTIONS], {}
     if picture.done() and not picture.cancelled() and (jpeg := picture.result()):
-        about |= await keep_picture(context, task, place, jpeg, decision.calls[:MAX_ACTIONS])
-    about["actions"] = [_told(call, seen) for call in decision.calls[:MAX_ACTIONS]]
-    thought = excerpt(decision.thought.thinking)
-    note = Note("execution", "execution_process", task["round"] or place.step, thought, about)
-    await context.journal.record(place.step_key("decision"), decision.model_dump(), note)
+        pictured = await keep_picture(context, task, place, jpeg, calls)
+    note = StepDecided(
+        step=task["round"] or place.step,
+        content=excerpt(decision.thought.thinking),
+        task=task["id"],
+        task_step=place.step,
+        url=seen.url[:500],
+        actions=[_told(call, seen) for call in calls],
+        **pictured,
+    )
+    await context.journal.record(place, decision, note)
     return {"turn": "steady"}
 
 
 def _told(call: Call, seen: Observation) -> dict[str, str]:
-    """For people, to whom an index means nothing: with the label that the page had beside it."""
+    """Describe a call to people, with the label that the page had beside its index."""
     told = {"name": call.name, "arguments": compact_json(call.arguments)[:300]}
     if isinstance(index := call.arguments.get("index"), int):
         element = re.search(rf"\[{index}\]{_LABELLED}", seen.text, re.MULTILINE)
@@ -73,7 +79,7 @@ async def _decide(context: RunContext, task: SubTask, place: Place, seen: Observ
         source = seen.url or "a result"
         await context.warn(context.say("refused", url=source), task["round"] or place.step)
     # The refused text is in the observation or in the last results: both are new.
-    await context.journal.record(Place(place.task, place.step - 1).step_key("withheld"), True)
+    await context.journal.record(place._replace(step=place.step - 1), Withheld())
     blind = Observation(prompt("withheld"))
     return await decide(context, place, await situation(context, task, place.step, blind, actions))
 

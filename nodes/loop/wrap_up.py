@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from ...domain.journal import Decision, Place
 from ...domain.state import LoopState
 from ..context import RunContext
 from ..control import done
 from ..decide import decide
 from ..perform import SETBACKS
-from ..records import Place, decision_at
 from .handover import hand_over
 from .observe import look
 from .situation import situation
@@ -23,9 +23,10 @@ async def wrap_up(state: LoopState, context: RunContext) -> dict[str, Any]:
     last_call = await situation(context, task, steps + 1, seen, [done], stopped=reason)
     try:
         decision = await decide(context, Place(task["id"], steps + 1), last_call)
+        await context.journal.record(Place(task["id"], steps + 1), decision)
         ending = done.validate(decision.calls[0].arguments)
     except SETBACKS:
-        previous = decision_at(context.journal, Place(task["id"], steps))
+        previous = context.journal.get(Decision, Place(task["id"], steps))
         ending = {"success": False, "text": previous.thought.memory if previous else ""}
     success = ending["success"] and not stuck
     text = ending["text"] if success else f"{ending['text']}\n\n{reason}".strip()

@@ -1,11 +1,11 @@
 """Keeps, beside each `collect` of cards, which slots became which columns."""
 
+from ...domain.journal import CardColumns
 from ...domain.usage import Role
 from ...llm.question import Decider, Question, T
 from ...nodes.records import ACTING
 from ...store.journal import Journal
 from ...tools.browser.reading.fields import CardFields, FieldsQuestion
-from .deeds import CARDS
 
 
 class CardKeeper:
@@ -20,6 +20,6 @@ class CardKeeper:
         reply = await self._decider.decide(question)
         if isinstance(question, FieldsQuestion) and isinstance(reply, CardFields):
             fields = {field.name.strip(): field.slots for field in reply.fields}
-            entry = {"fields": fields, "slots": list(question.usual_slots)}
-            await self._journal.record(ACTING.get().key(CARDS), entry)
+            entry = CardColumns(fields=fields, slots=list(question.usual_slots))
+            await self._journal.record(ACTING.get(), entry)
         return reply

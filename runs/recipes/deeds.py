@@ -1,25 +1,19 @@
 """The actions that a run carried out, read back from its journal."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from ...domain.actions import Call, Intent
+from ...domain.journal import Answered, CardColumns, Decision, Performed, Place, Started
 from ...domain.recipes import Part
-from ...nodes.records import Performed, Place, answer_key, past_steps, result_at
-from ...prompts import prompt
+from ...nodes.records import past_steps
 from ...store.journal import Journal
 
 RENDER = "render"
 """The one step of a table's, chart's or document's task."""
-CARDS = "cards"
-"""The journal's entry, beside a `collect`, for how it read a list of cards."""
 FILLS = ("input_text", "select_option")
 PASSIVE = ("scroll", "scroll_to_text", "wait")
-
-# Lines of prompts/observation.md, above the blank line at which the page's own text begins.
-_WALL = re.compile(r"^This (is a login page|page asks for verification)", re.MULTILINE)
 
 
 @dataclass(eq=False)
@@ -29,8 +23,8 @@ class Deed:
     result: Performed
     intent: Intent = field(default_factory=Intent)
     may_write: bool = False
-    seen: str = ""
-    """The fingerprint of the observation that led to it."""
+    walled: bool = False
+    """The page that led to it showed a login or a verification."""
     url: str = ""
     title: str = ""
     """Of the page on which it began."""
@@ -47,7 +41,7 @@ class Deed:
     @property
     def is_uncertain(self) -> bool:
         """The process ended while it ran."""
-        return self.result.text == prompt("outcome_unknown")
+        return self.result.outcome_unknown
 
     def is_like(self, other: "Deed") -> bool:
         """Indexes differ after a restart, so calls that have targets are compared by those."""
@@ -67,20 +61,17 @@ def argument_of(part: Part) -> str:
 
 def deed_at(journal: Journal, place: Place) -> Deed | None:
     """None if the action never began."""
-    start, result = journal.get(place.key("start")), result_at(journal, place)
+    start, result = journal.get(Started, place), journal.get(Performed, place)
     if not (start and result):
         return None
+    answered = journal.get(Answered, label=place.id)
     return Deed(
         place=place,
-        call=Call.model_validate(start["call"]),
         result=result,
-        intent=Intent.model_validate(start["intent"]),
-        may_write=start["may_write"],
-        seen=journal.get(place.step_key("decision"))["seen"],
-        url=start["url"],
-        title=start["title"],
-        cards=journal.get(place.key(CARDS)) or {},
-        answer=(journal.get(answer_key(place.id)) or {}).get("answer") or "",
+        walled=journal.require(Decision, place.of_step).walled,
+        cards=dict(journal.get(CardColumns, place) or {}),
+        answer=(answered and answered.answer) or "",
+        **dict(start),
     )
 
 
@@ -88,15 +79,10 @@ def deeds_of(journal: Journal, task: str, last: int, first: int = 1) -> Iterator
     """Those that went well, apart from `done`. One that was cut off and done again counts once."""
     found = (
         deed_at(journal, Place(task, step.number, position))
-        for step in past_steps(journal, task, last, first)
+        for step in past_steps(journal, Place(task, last), first)
         for position in range(len(step.decision.calls))
     )
     deeds = [deed for deed in found if deed and not deed.problem and deed.call.name != "done"]
     for number, deed in enumerate(deeds, 1):
         if not (deed.is_uncertain and any(map(deed.is_like, deeds[number:]))):
             yield deed
-
-
-def shows_a_wall(observation: str) -> bool:
-    """Whether the browser saw a login or a verification, which it leaves to a person."""
-    return _WALL.search(observation.partition("\n\n")[0]) is not None

@@ -5,9 +5,10 @@ import re
 from itertools import count
 
 from ...domain.errors import Conflict, InvalidInput
+from ...domain.journal import PinnedRecipe
 from ...domain.recipes import Baseline, Order, Recipe, Saved, blanks_in
 from ...domain.views import RecipeDetail, RecipeSummary
-from ...store.recipes import ORDER, Recipes
+from ...store.recipes import Recipes
 from ...store.store import Store
 from .file import checked, read_recipe, write_recipe
 from .saving.recording import record
@@ -29,8 +30,8 @@ async def save_run(
         raise Conflict(f"Run {run_id} is {run.status}. Only a completed run can be saved.")
     if name is not None and not re.fullmatch(r"\w[\w-]{0,63}", name):
         raise InvalidInput("name", "use up to 64 letters, digits, hyphens and underscores")
-    if entry := (await journal_of(store, run)).get(ORDER):
-        order = Order.model_validate(entry)
+    if entry := (await journal_of(store, run)).get(PinnedRecipe):
+        order = Order.model_validate(entry.request)
         if parameters or order.saved.demo:
             problem = (
                 "the demo's site lasts for one run"

@@ -92,5 +92,5 @@ async def test_studio_shows_the_subgraph_and_runs_from_a_message(studio, model, 
 
     model.script = Cast()
     state = await run(input={"message": "Thanks"})
-    assert (state["status"], state["chain"]) == ("completed", [])
+    assert (state["status"], state["batch"]) == ("completed", [])
     assert "Chart the prices" in model.chats[-1].text

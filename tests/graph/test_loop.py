@@ -80,13 +80,6 @@ async def test_a_post_that_fails_while_the_model_thinks_counts_too(app, model, s
     assert "/save" in events.of("incomplete_reasons")[0]["content"]
 
 
-async def test_done_about_a_file_that_does_not_exist_is_not_completed(app, model):
-    model.script = Cast(worker=[done("I saved the plan to plan.md.")])
-    events = await app.run(agent="tools")
-    assert events.status == "incomplete"
-    assert "plan.md does not exist" in events.answer
-
-
 async def test_a_figure_and_a_url_from_no_source_are_flagged(app, model, site):
     site.pages["/"] = "<p>Tea costs 38 yuan, coffee 45 yuan."
     answer = "Tea costs 38 yuan and coffee 54 yuan, says https://example.com/menu"

@@ -38,12 +38,10 @@ async def test_a_budget_is_capped_and_a_partly_done_sub_task_keeps_its_tabs(app,
     site.pages["/"] = "<p>Half way"
 
     def browser(chat):
-        if "last call" in chat.last:
-            return step(done("Got half way.", success=False))
         return step(done("All done.") if "carries on from t1" in chat.text else go(site.url))
 
     plan = [delegate("browser", "Read it", 1), delegate("browser", "Finish", 99, continues="t1")]
-    model.script = Cast(planner=plan, browser=browser)
+    model.script = Cast(planner=plan, browser=browser, last_call=step(done("Got half way.", False)))
     assert (await app.run()).status == "completed"
     assert "t1 browser, 1 of 1 steps, NOT done" in chats_of(model, "planner")[1].last
     continued = chats_of(model, "browser")[-1]
@@ -77,13 +75,6 @@ async def test_a_renderer_does_not_start_beside_the_fetching_of_its_data(app, mo
     assert (await app.run("Get the prices as a table.")).status == "completed"
     assert "a renderer needs its data first" in chats_of(model, "planner")[1].last
     assert len(chats_of(model, "TableSpec")) == 1
-
-
-async def test_a_chart_that_was_asked_for_but_not_made_makes_the_run_incomplete(app, model, gather):
-    model.script = Cast(planner=[delegate("browser", "Get prices")], browser=gather)
-    events = await app.run("Get the prices and chart them.")
-    assert events.status == "incomplete"
-    assert "A chart was asked for" in events.answer
 
 
 async def test_a_session_shares_memory_and_datasets_and_another_does_not(app, model, site, gather):

@@ -1,10 +1,10 @@
 from handiwork.domain.actions import Call
+from handiwork.domain.journal import Decision, Performed, Place, Thought, Withheld
 from handiwork.llm.question import Message
 from handiwork.llm.tokens import count_tokens
 from handiwork.nodes.history import conversation
-from handiwork.nodes.output import Decision, Thought
 from handiwork.nodes.progress import progress
-from handiwork.nodes.records import PastStep, Performed, past_steps
+from handiwork.nodes.records import PastStep, past_steps
 
 
 def past(number, name="click", text="Clicked.", seen="page", error=False):
@@ -52,16 +52,15 @@ def test_the_same_action_on_a_changing_page_is_progress():
     assert progress([past(n, seen=f"page {n}") for n in range(20)]) == "fine"
 
 
-def test_a_step_is_read_again_until_the_next_one_is_decided():
-    class Entries(dict):
-        __hash__ = object.__hash__
-
-    decision = Decision(thought=Thought(), calls=[Call(name="wait", arguments={})]).model_dump()
-    journal = Entries({"t/1/decision": decision})
-    assert past_steps(journal, "t", 1)[0].results == []
-    journal["t/1/0/result"] = Performed(text="Refused words").model_dump()
-    assert past_steps(journal, "t", 1)[0].results[0][1].text == "Refused words"
-    journal |= {"t/1/withheld": True, "t/2/decision": decision}
-    first = past_steps(journal, "t", 2)[0]
+async def test_a_step_is_read_again_until_the_next_one_is_decided(journal):
+    one, two = Place("t", 1), Place("t", 2)
+    decision = Decision(thought=Thought(), calls=[Call(name="wait")])
+    await journal.record(one, decision)
+    assert past_steps(journal, one)[0].results == []
+    await journal.record(one, Performed(text="Refused words"))
+    assert past_steps(journal, one)[0].results[0][1].text == "Refused words"
+    await journal.record(one, Withheld())
+    await journal.record(two, decision)
+    first = past_steps(journal, two)[0]
     assert "Refused words" not in first.results[0][1].text
-    assert past_steps(journal, "t", 2)[0] is first
+    assert past_steps(journal, two)[0] is first

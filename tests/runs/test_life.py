@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from sqlalchemy import update
 
-from handiwork.domain.events import Note
+from handiwork.domain.events import WarningGiven
 from handiwork.runs.retention import prune
 from handiwork.store import tables
 from handiwork.store.events import append
@@ -25,7 +25,7 @@ def gate(model):
 async def test_a_reader_who_comes_back_gets_every_event_once(app, gate):
     run = await app.begin(agent="tools")
     await until(gate.reached.is_set)
-    notes = [Note("execution", "execution_process", 1, "…")] * 1200
+    notes = [WarningGiven(step=1, content="…")] * 1200
     await app.engine.store.events.change(run, lambda c: append(c, run, None, notes))
     readers = [asyncio.create_task(app.follow(run, after)) for after in (0, 2, 2)]
     gate.opened.set()

@@ -7,7 +7,8 @@ from sqlalchemy import select, text
 
 from handiwork.domain.datasets import Column, Dataset, Receipt, Source
 from handiwork.domain.errors import ConfigError, NotFound, Superseded
-from handiwork.domain.events import Note
+from handiwork.domain.events import WarningGiven
+from handiwork.domain.journal import RUN, Errand, Place
 from handiwork.domain.runs import RunRequest
 from handiwork.domain.settings import Settings
 from handiwork.store import tables
@@ -16,7 +17,7 @@ from handiwork.store.store import open_store
 
 pytestmark = pytest.mark.usefixtures("each_database")
 
-NOTE = Note("execution", "execution_result", 1, "line\u2028break")
+NOTE = WarningGiven(step=1, content="line\u2028break")
 DATASET = Dataset(
     title="气温",
     columns=[Column(name="high", type="number")],
@@ -52,11 +53,11 @@ async def test_a_database_from_a_newer_release_is_refused_untouched(store, setti
 
 async def test_an_entry_and_its_events_are_recorded_once(store):
     run, journal = await journal_of(store)
-    await journal.record("a", {"n": 1}, NOTE, NOTE)
+    await journal.record(RUN, Errand(text="1"), NOTE, NOTE)
     _, again = await journal_of(store, run)
-    await again.record("a", {"n": 2}, NOTE)
+    await again.record(RUN, Errand(text="2"), NOTE)
     events = (await store.events.after(run.id, 0)).events
-    assert again.get("a") == {"n": 1}
+    assert again.get(Errand) == Errand(text="1")
     assert [event.seq for event in events] == [1, 2]
     assert len(events[0].json.splitlines()) == 1
     assert events[0].parse().content == NOTE.content
@@ -66,14 +67,16 @@ async def test_an_earlier_attempt_can_write_nothing(store):
     run, old = await journal_of(store)
     await journal_of(store, run)
     with pytest.raises(Superseded):
-        await old.record("a", 1, NOTE)
+        await old.record(RUN, Errand(text="1"), NOTE)
     assert (await store.events.after(run.id, 0)).events == []
 
 
 async def test_ten_runs_in_two_stores_write_at_once_without_gaps(store, settings):
     async def work(store):
         run, journal = await journal_of(store)
-        await asyncio.gather(*(journal.record(str(n), n, NOTE) for n in range(30)))
+        await asyncio.gather(
+            *(journal.record(Place(step=n), Errand(text=""), NOTE) for n in range(30))
+        )
         dataset = await store.datasets.add("s", run.id, DATASET)
         return dataset.id, [event.seq for event in (await store.events.after(run.id, 0)).events]
 

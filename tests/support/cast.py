@@ -1,4 +1,4 @@
-"""A scripted model that plays every part of a run, knowing only what its prompts say."""
+"""A scripted model that plays every part of a run, knowing only what its requests hold."""
 
 import re
 import threading
@@ -6,9 +6,19 @@ import threading
 PASS = {"assessment": "Fine.", "issues": [], "suggestions": [], "score": 90, "passed": True}
 
 
+class Declare:
+    """Stands among a step's actions, and becomes the reply's `deliverables`."""
+
+    def __init__(self, *deliverables):
+        self.deliverables = [*deliverables]
+
+
 def step(*actions, memory="-", thinking="Next."):
     state = {"evaluation_previous_goal": "Fine.", "memory": memory, "thinking": thinking}
-    return {"current_state": state, "action": list(actions)}
+    said = next((action for action in actions if isinstance(action, Declare)), None)
+    declared = {"deliverables": said.deliverables} if said else {}
+    calls = [action for action in actions if not isinstance(action, Declare)]
+    return {"current_state": state, **declared, "action": calls}
 
 
 def done(text="Finished.", success=True):
@@ -55,9 +65,12 @@ def newest_dataset(chat):
 def part_of(chat):
     if chat.tool != "AgentOutput":
         return chat.tool or "summary"
-    if "You plan an errand" in chat.system:
+    offered = chat.schema["properties"]["action"]["items"]["properties"]
+    if "generate_next" in offered:
         return "planner"
-    return "browser" if "You drive a browser" in chat.system else "worker"
+    if [*offered] == ["done"]:
+        return "last_call"
+    return "browser" if "go_to_url" in offered else "worker"
 
 
 class Gate:
@@ -73,7 +86,8 @@ class Gate:
 
 
 class Cast:
-    """Each keyword scripts one part: `planner`, `browser`, `worker`, `summary` or a reply's name.
+    """Each keyword scripts one part: `planner`, `browser`, `worker`, `last_call`, `summary` or a
+    reply's name.
 
     A script is a reply, or a function of the Chat that gives one. For the ReAct parts it is a list
     with an entry for each step, then `done`. An entry is an action, a function that gives one, or a

@@ -5,7 +5,7 @@ import threading
 
 from playwright.async_api import expect
 
-from handiwork.domain.events import Note
+from handiwork.domain.events import ActionEnded, StepDecided, TaskStarted
 from handiwork.domain.runs import Outcome, RunRequest
 from handiwork.store.journal import Journal
 from support.cast import Cast, Gate, chats_of, click, collect, delegate, done, go, step
@@ -217,13 +217,12 @@ async def test_of_two_thousand_events_only_those_in_view_are_laid_out(app, visit
     run = await store.runs.create(RunRequest(message="Long", session_id="s"))
     run, journal = await store.runs.begin(run.id), Journal(store, run.id)
     await journal.load(run.attempt)
-    notes = [Note("execution", "execution_target", 1, "Go on", {"task": "t1", "agent": "tools"})]
+    notes = [TaskStarted(step=1, content="Go on", task="t1", agent="tools", max_step=1000)]
     for n in range(1, 1001):
-        about = {"task": "t1", "step": n, "position": 0, "action": "wait"}
-        actions = [{"name": "wait", "arguments": "{}"}]
+        about = {"step": 1, "task": "t1", "task_step": n}
         notes += [
-            Note("execution", "execution_process", 1, f"**{n}**", {**about, "actions": actions}),
-            Note("execution", "execution_result", 1, f"Result {n}", about),
+            StepDecided(content=f"**{n}**", actions=[{"name": "wait", "arguments": "{}"}], **about),
+            ActionEnded(content=f"Result {n}", position=0, action="wait", error=False, **about),
         ]
     await journal.tell(*notes)
     await store.runs.end(run, "cancelled", Outcome())

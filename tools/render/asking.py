@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from ...domain.datasets import Dataset, DatasetOutline
 from ...domain.errors import ActionError, ContextOverflow, NotFound
+from ...domain.journal import ReplyKey
 from ...llm.question import Message, Question, Shape
 from ...llm.tokens import count_tokens
 from ...prompts import compact_json, fence, prompt
@@ -40,7 +41,7 @@ async def ask_and_build(
         taken = count_tokens(system + compact_json(shape.schema)) + _FRAME_TOKENS
         request = _request(scope, brief, extra, problem, scope.decider.room("worker") - taken)
         messages = [Message("system", system), Message("user", request)]
-        key = f"{brief.key}/{shape.name}/{attempt}"
+        key = ReplyKey(brief.place._replace(position=attempt), shape.name)
         try:
             spec = await scope.decider.decide(Question("worker", messages, shape, key))
         except ContextOverflow:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from ...domain.actions import ActionResult
 from ...domain.datasets import DatasetOutline
+from ...domain.journal import Place
 from ..scope import Scope
 
 
 @dataclass(frozen=True)
 class Brief:
-    key: str
-    """A prefix for `Question.key`."""
+    place: Place
+    """Where the model's replies are kept in the journal."""
     sub_task: str
     findings: str
     """Earlier sub-tasks' results and the conversation so far, fenced and ready for a prompt."""

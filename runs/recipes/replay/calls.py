@@ -2,13 +2,13 @@
 
 from ....domain.actions import Call, Observation
 from ....domain.errors import ActionError
+from ....domain.journal import Decision
 from ....domain.recipes import Step
 from ....domain.state import SubTask
 from ....llm.question import Shape
-from ....nodes.output import Decision
 from ....prompts import prompt
 from ....tools.browser.intents import INDEX_ARGUMENTS
-from ..deeds import argument_of, shows_a_wall
+from ..deeds import argument_of
 from .checks import check_order, check_title
 from .finding import aim
 from .script import Script
@@ -24,7 +24,7 @@ async def call_for(
     """None if the step is to be skipped. Raises ActionError unless it can be done for certain."""
     context = script.context
     page = context.pages.get(task["id"]) or Observation("")
-    walled = shows_a_wall(page.text)
+    walled = page.wall is not None
     if written.optional and written.do == "ask_human" and not walled:
         return None
     _check_it_is_ours(script, written)

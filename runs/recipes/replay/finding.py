@@ -78,7 +78,7 @@ def _compare(found: Target, wanted: Element, errand: str | None) -> None:
         found.name, wanted.name, errand if wanted.role in REGIONS else None
     ):
         raise ActionError(f'{what} is not there, but the {found.role} "{found.name}" is.')
-    in_row = wanted.context.startswith("row: ")
+    in_row = wanted.in_row
     if not is_alike(found.context, wanted.context, None if in_row else errand):
         raise ActionError(f'{what} belongs to "{found.context}", not to "{wanted.context}".')
     if wanted.origin and found.origin != wanted.origin:

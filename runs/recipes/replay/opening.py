@@ -3,11 +3,11 @@
 from contextlib import AsyncExitStack
 
 from ....domain.errors import ConfigError
+from ....domain.journal import RUN, DemoPort, PinnedRecipe
 from ....domain.recipes import Order, ReplayStopped
 from ....domain.runs import Run
 from ....llm.models import Models
 from ....store.journal import Journal
-from ....store.recipes import ORDER
 from ...demo.site import serve_site
 
 
@@ -15,13 +15,14 @@ async def order_of(run: Run, journal: Journal, stack: AsyncExitStack) -> Order |
     """None for a run that is no replay. The demo's site is served until the stack closes."""
     if run.request.recipe is None:
         return None
-    if (entry := journal.get(ORDER)) is None:
+    if (entry := journal.get(PinnedRecipe)) is None:
         raise ReplayStopped("The run ended before its recipe was stored with it. Start it again.")
-    order = Order.model_validate(entry)
+    order = Order.model_validate(entry.request)
     if order.saved.demo:
         # The same port after a restart, since saved tabs point there.
-        port = await stack.enter_async_context(serve_site(journal.get("demo/port") or 0))
-        await journal.record("demo/port", port)
+        earlier = journal.get(DemoPort)
+        port = await stack.enter_async_context(serve_site(earlier.port if earlier else 0))
+        await journal.record(RUN, DemoPort(port=port))
         order.values["site"] = f"http://127.0.0.1:{port}"
     return order
 

@@ -39,11 +39,7 @@ def _is(script: Script, deed: Deed, written: Step) -> bool:
         name: (t.role, t.name) for name, t in deed.intent.targets.items() if t.role != "body"
     }
     wanted = {argument_of(part): (e.role, e.name) for part, e in step.find.items()}
-    rows = {
-        argument_of(part): e.context
-        for part, e in step.find.items()
-        if e.context.startswith("row: ")
-    }
+    rows = {argument_of(part): e.context for part, e in step.find.items() if e.in_row}
     return (
         targets == wanted
         and all(deed.intent.targets[name].context == row for name, row in rows.items())

@@ -4,6 +4,7 @@ from typing import Any
 
 from ....domain.actions import Call
 from ....domain.errors import ActionError, UnusableReply
+from ....domain.journal import ATTACHMENTS, PLANNER, Performed, Place, Repair, Report
 from ....domain.profiles import Profile
 from ....domain.recipes import Order, Recipe, Step, blanks_in
 from ....domain.usage import Role
@@ -11,12 +12,11 @@ from ....llm.question import Decider, Question, T
 from ....nodes.agents import RENDERERS
 from ....nodes.context import Afterword, RunContext
 from ....nodes.output import MAX_ACTIONS
-from ....nodes.records import ACTING, PLANNER, Place, result_at
+from ....nodes.records import ACTING
 from ....tools.browser.reading.fields import FieldsQuestion
 from ..columns import plain_title
 from ..deeds import RENDER, Deed
 from .checks import check_slots, products
-from .ledger import Repair
 from .report import afterword, answer
 from .script import Script
 from .walk import SPARE_TURNS, Walk
@@ -50,19 +50,19 @@ class Player:
 
     async def _decide(self, question: Question[Any]) -> Any:
         script = self._script
-        match (question.key or "").split("/"):
-            case [task, turn, "reply"] if task == PLANNER:
-                return await self._plan(question, int(turn))
-            case [task, turn, "reply"]:
-                return await Walk(script, _position(task), int(turn)).move(question)
-            case [task, _, _, attempt]:
-                return await self._spec(question, _position(task), int(attempt))
-            case [_, "opinion"]:
+        if question.key:
+            (task, turn, attempt, _), name = question.key
+            if task == PLANNER:
+                return await self._plan(question, turn)
+            if attempt:
+                return await self._spec(question, _position(task), attempt)
+            if task and turn:
+                return await Walk(script, _position(task), turn).move(question)
+            if task:
                 raise UnusableReply("A replay is judged by code.")
-            case ["summary", "answer"]:
+            if name == "answer":
                 return "" if self._failure() else await answer(script)
-            case ["summary", _]:
-                return await script.ask(question, script.say("result"), script.say("to write"))
+            return await script.ask(question, script.say("result"), script.say("to write"))
         return await self._within_action(question)
 
     async def _afterword(self, completed: bool) -> Afterword:
@@ -104,11 +104,11 @@ class Player:
         """Why the first task that did not succeed ended."""
         script = self._script
         for number, task in enumerate(script.recipe.tasks, 1):
-            report = script.context.journal.get(f"t{number}/report")
-            if report and not report["success"]:
+            report = script.context.journal.get(Report, Place(f"t{number}"))
+            if report and not report.success:
                 where = script.say("task", task=number, agent=task.agent)
-                named = script.recipe.name in report["text"][:100]
-                return report["text"] if named else str(script.stopped(where, report["text"]))
+                named = script.recipe.name in report.text[:100]
+                return report.text if named else str(script.stopped(where, report.text))
         return None
 
     async def _check_attachments(self) -> None:
@@ -118,8 +118,8 @@ class Player:
         for position, (wanted, upload) in enumerate(
             zip(script.recipe.attachments, uploads, strict=False)
         ):
-            place = Place("attachments", 1, position)
-            if result := result_at(script.context.journal, place):
+            place = Place(ATTACHMENTS, 1, position)
+            if result := script.context.journal.get(Performed, place):
                 result.files = [upload.id]
                 try:
                     deed = Deed(place, Call(name="attach"), result)

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from ....domain.datasets import Dataset
 from ....domain.errors import NotFound
+from ....domain.journal import Place, Report
 from ....domain.recipes import Baseline, blanks_in
 from ....nodes.context import Afterword
 from ....nodes.markdown import bullets
@@ -22,9 +23,11 @@ _TABLES, _ROWS, _ROWS_WITHOUT_A_PAGE, _EXAMPLES = 3, 12, 50, 5
 async def answer(script: Script) -> str:
     """What was read afresh, and the first rows of the datasets that nothing else was made from."""
     context, recipe = script.context, script.recipe
-    reports = [context.journal.get(f"t{n}/report") or {} for n in range(1, len(recipe.tasks) + 1)]
+    reports = [
+        context.journal.require(Report, Place(f"t{n}")) for n in range(1, len(recipe.tasks) + 1)
+    ]
     parts = [
-        report.get("text", "")
+        report.text
         for task, report in zip(recipe.tasks, reports, strict=True)
         if any(step.needs_model == "to read" and not step.makes for step in task.steps)
     ]
@@ -32,7 +35,7 @@ async def answer(script: Script) -> str:
     drawn = blanks_in([step.arguments for step in steps if step.do == RENDER])
     used = blanks_in([step.arguments for step in steps]) - drawn
     final = [made for name, made in _datasets(script).items() if name not in used]
-    rows = _ROWS if any(report.get("files") for report in reports) else _ROWS_WITHOUT_A_PAGE
+    rows = _ROWS if any(report.files for report in reports) else _ROWS_WITHOUT_A_PAGE
     for made in final[-_TABLES:]:
         parts.append(_table(script, await context.scope.workspace.dataset(made), rows))
     return "\n\n".join(parts) or script.say("finished")
@@ -82,7 +85,7 @@ async def afterword(script: Script, failure: str | None, *, completed: bool) -> 
         "comparedWith": order.baseline.run_id if order.baseline and changes else None,
         "changes": [each.model_dump(by_alias=True) for each in changes],
     }
-    return Afterword("\n\n".join(filter(None, parts)), {"replay": about})
+    return Afterword("\n\n".join(filter(None, parts)), about)
 
 
 def _datasets(script: Script) -> dict[str, str]:

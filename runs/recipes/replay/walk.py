@@ -5,16 +5,24 @@ from itertools import takewhile
 
 from ....domain.actions import Call
 from ....domain.errors import ActionError, UnusableReply
+from ....domain.journal import (
+    Answered,
+    Briefing,
+    Decision,
+    Performed,
+    Place,
+    Repair,
+    ReplyKey,
+    Thought,
+)
 from ....domain.recipes import Step
 from ....llm.question import Question
-from ....nodes.output import Decision, Thought
-from ....nodes.records import Place, answer_key
 from ....prompts import prompt
 from ..deeds import FILLS, Deed, deed_at, deeds_of
 from .calls import ModelsStep, call_for
 from .checks import products
 from .finding import has_next_page
-from .ledger import Move, Repair
+from .ledger import Move
 from .overreach import split_overreach
 from .script import Script
 
@@ -36,7 +44,7 @@ class Walk:
         self._position = position
         self._steps = script.recipe.tasks[position].steps
         self._id = f"t{position + 1}"
-        self._task = self._context.journal.get(f"{self._id}/briefing")["sub_task"]
+        self._task = self._context.journal.require(Briefing, Place(self._id)).sub_task
         self._turn = turn
         last = script.ledger.move(self._id, turn - 1)
         self._last = last
@@ -71,13 +79,15 @@ class Walk:
         """Go on if the recipe's last move went well, or stay if it is safe to make it again."""
         journal, place = self._context.journal, Place(self._id, self._turn - 1)
         step, deed = self._steps[self._at], deed_at(journal, place)
-        if journal.get(place.key("approval")) and not journal.get(answer_key(place.id))["approve"]:
+        if (answer := journal.get(Answered, label=place.id)) and not deed and not answer.approve:
             raise _GivenUp(self._script.say("rejected"))
+        if deed is None and journal.require(Performed, place).overruled:
+            return
         untouched = deed is None or (deed.problem and not deed.may_write)
         if untouched and (last.attempt != journal.attempt or (not deed and len(self._moves()) < 2)):
             return
         if deed is None:
-            self._hand_over(ActionError(journal.get(place.key("result"))["text"]))
+            self._hand_over(ActionError(journal.require(Performed, place).text))
         elif deed.is_uncertain:
             self._hand_over(ModelsStep(self._script.say("uncertain")))
         elif deed.problem and not (step.optional and untouched):
@@ -133,7 +143,11 @@ class Walk:
         )
         *earlier, last = question.messages
         messages = [*earlier, replace(last, text=f"{last.text}\n\n{note}")]
-        asked = replace(question, messages=messages, key=f"{question.key}/{self._at}")
+        asked = replace(
+            question,
+            messages=messages,
+            key=ReplyKey(Place(self._id, self._turn), f"repair {self._at}"),
+        )
         decision = await script.ask(asked, self._where, problem)
         calls = list(takewhile(lambda call: call.name != "done", decision.calls))
         if calls or step.do == "done":

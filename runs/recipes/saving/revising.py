@@ -4,14 +4,14 @@ import asyncio
 from datetime import datetime
 
 from ....domain.errors import Conflict
+from ....domain.journal import Place, Repair
 from ....domain.recipes import Order, Recipe, Step, texts_in
 from ....domain.runs import Run
-from ....nodes.records import Place
 from ....store.journal import Journal
 from ....store.store import Store
 from ..blanks import escaped
 from ..deeds import RENDER, Deed, deed_at
-from ..replay.ledger import Ledger, Repair
+from ..replay.ledger import Ledger
 from .pruning import with_inputs
 from .recording import read_later
 from .steps import StepWriter

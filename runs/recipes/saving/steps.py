@@ -65,7 +65,7 @@ class StepWriter:
                 n for n, v in self._parameters.items() if len(v) > 1 and mentions(deed.title, v)
             )
             step.title_has = [f"${{{name}}}" for name in shown if name in self._sent]
-        step.optional = is_optional(deed, walled=deed.seen in self._trace.walls)
+        step.optional = is_optional(deed, walled=deed.walled)
         step = step.model_copy(update=dict(self.outputs(deed, read_later)))
         self.follow(step)
         if need not in ("to write", "to choose"):

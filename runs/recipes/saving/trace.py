@@ -2,25 +2,31 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import count, takewhile
 
 from ....domain.actions import Call
 from ....domain.datasets import Dataset
 from ....domain.files import StoredFile
+from ....domain.journal import (
+    ATTACHMENTS,
+    PLANNER,
+    Briefing,
+    Performed,
+    Place,
+    Reply,
+    Report,
+    Verdict,
+)
 from ....domain.recipes import texts_in
 from ....domain.runs import Run
 from ....nodes.agents import RENDERERS
-from ....nodes.progress import fingerprint
-from ....nodes.records import PLANNER, Place, result_at
 from ....store.journal import Journal
 from ....store.store import Store
 from ..blanks import CODE, open_quote
-from ..deeds import RENDER, Deed, deeds_of, shows_a_wall
+from ..deeds import RENDER, Deed, deeds_of
 
 DATASET_ID = re.compile(r"(?<![A-Za-z0-9_])[dD]\d+(?![A-Za-z0-9_])")
 NAMES_DATASETS = ("sql", "dataset", "markdown", *CODE)
 _MOST_ROUNDS = 100
-_MOST_SPECS = 3
 
 
 @dataclass(eq=False)
@@ -46,8 +52,6 @@ class Trace:
     run: Run
     datasets: dict[str, Dataset]
     files: dict[str, StoredFile]
-    walls: set[str]
-    """The fingerprints of pages that asked for a login or a verification."""
     works: list[Work] = field(default_factory=list)
     attachments: list[tuple[StoredFile, Deed]] = field(default_factory=list)
     messages: dict[str, list[str]] = field(default_factory=dict)
@@ -93,11 +97,6 @@ async def empty_trace(store: Store, run: Run) -> Trace:
         run=run,
         datasets={each.id: await store.datasets.get(session, each.id) for each in outlines},
         files={file.id: file for file in files if file.kind not in ("result", "screenshot")},
-        walls={
-            fingerprint(s.text)
-            for s in await store.snapshots.of_session(session)
-            if shows_a_wall(s.text)
-        },
     )
 
 
@@ -108,12 +107,15 @@ async def trace_of(store: Store, run: Run) -> Trace:
     )
     for each in [*reversed(earlier), run]:
         journal = await journal_of(store, each)
-        trace.messages[each.id] = [each.request.message, *await journal.inbox()]
+        trace.messages[each.id] = [
+            each.request.message,
+            *filter(None, (i.message for i in await journal.inputs())),
+        ]
         trace.works += _works(journal, each)
         uploads = [f for f in await store.files.of_run(each.id) if f.kind == "upload"]
         for position, upload in enumerate(uploads):
-            place = Place("attachments", 1, position)
-            if result := result_at(journal, place):
+            place = Place(ATTACHMENTS, 1, position)
+            if result := journal.get(Performed, place):
                 result.files = [upload.id]
                 trace.attachments.append((upload, Deed(place, Call(name="attach"), result)))
     return trace
@@ -122,20 +124,20 @@ async def trace_of(store: Store, run: Run) -> Trace:
 def rendering(journal: Journal, task: str) -> list[Deed]:
     """A renderer's one deed, whose arguments are the spec that the model settled on."""
     place = Place(task, 1)
-    if not (result := result_at(journal, place)) or result.error:
+    if not (result := journal.get(Performed, place)) or result.error:
         return []
-    specs = [s for n in range(_MOST_SPECS) for s in journal.find(f"{task}/1/", f"/{n + 1}")]
+    specs = [reply.value for at, reply in journal.placed(Reply, task) if at.position]
     return [Deed(place, Call(name=RENDER, arguments=specs[-1] if specs else {}), result)]
 
 
 def _works(journal: Journal, run: Run) -> list[Work]:
     works: list[Work] = []
     verdicts: dict[int, bool] = {}
-    for briefing in takewhile(bool, (journal.get(f"t{n}/briefing") for n in count(1))):
-        task = briefing["sub_task"]
+    tasks = [briefing.sub_task for briefing in journal.all(Briefing)]
+    for task in sorted(tasks, key=lambda task: (task["round"], task["position"])):
         name, renders = task["id"], task["agent"] in RENDERERS
-        if verdict := journal.get(f"{name}/verdict"):
-            verdicts[task["round"]] = verdict["passed"]
+        if verdict := journal.get(Verdict, Place(name)):
+            verdicts[task["round"]] = verdict.passed
         work = Work(
             agent=task["agent"],
             goal=task["goal"] or run.request.message,
@@ -145,7 +147,7 @@ def _works(journal: Journal, run: Run) -> list[Work]:
             if renders
             else [*deeds_of(journal, name, task["max_step"])],
             run_id=run.id,
-            success=bool((journal.get(f"{name}/report") or {}).get("success")),
+            success=bool((report := journal.get(Report, Place(name))) and report.success),
             passed=verdicts.get(task["round"], True),
         )
         works.append(work)

@@ -15,7 +15,7 @@ from support.shop import orders, shop
 TABLES = [
     "checkpoints",
     "checkpoint_writes",
-    "journal",
+    "journal_entries",
     "events",
     "usage",
     "snapshots",

@@ -8,7 +8,6 @@ from PIL import Image
 
 from handiwork.llm.tokens import count_tokens
 from handiwork.prompts import compact_json
-from handiwork.runs.recipes.deeds import shows_a_wall
 from support.http import Response
 
 
@@ -229,9 +228,8 @@ async def test_login_and_verification_pages_are_reported(browser):
         "<p>" + "Sites often ask: are you a robot? Here is why they do. " * 60: None,
     }
     for html, wall in walls.items():
-        page = await browser.open(html)
-        assert await browser.env.wall() == wall
-        assert shows_a_wall(page) == bool(wall)
+        await browser.open(html)
+        assert (await browser.env.observe()).wall == wall
 
 
 async def test_text_without_ink_names_a_button_but_not_a_card_that_lies_face_down(browser):
