@@ -1,39 +1,47 @@
-"""The wire to one endpoint. This module is slow to import: open it through `Line`."""
+"""The wire to one endpoint. This module is slow to import: open it through `Line`.
+
+langchain-openai writes, sends and traces each request. It cannot be left to read the reply: it
+closes tool arguments that were cut off, drops reasoning and providers' own cache counts, and sets
+no limit on size. So its HTTP transport reads the reply, and hands on only the text.
+"""
 
 import asyncio
 import json
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
 import httpx2
 import openai
-from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_openai.chat_models.base import BaseChatOpenAI
 from pydantic import SecretStr
 
-from ..domain.errors import ModelError
-from ..prompts import compact_json
+from ..domain.addresses import endpoint_of
+from ..domain.errors import ConfigError, ModelError
+from ..domain.proxies import upstream_for
 from .completion import Completion
 from .dialect import Request
 from .endpoint import Endpoint
 from .faults import Fault, Kind, fault_of
 from .nesting import TOO_DEEP
-from .proxy import proxy_for, shown
 from .question import Message
 from .reply import well_formed
 
+Reader = Callable[[httpx2.Response], Awaitable[Any]]
 Progress = Callable[[], Awaitable[None]]
 
 # A stream that keeps writing may take this many time-outs in all.
 _STREAM_PATIENCE = 10
-# Of a whole reply or one line of a stream, once decompressed.
+# Of a whole reply or one event of a stream, once decompressed.
 _MOST_BYTES = 20_000_000
 _MOST_CHARACTERS = 1_000_000
 _QUOTED_ERROR_BYTES = 100_000
+
+# Calls share one transport, which finds here how to read the current call's response.
+_reader: ContextVar[Reader] = ContextVar("reader")
 
 
 @cache
@@ -43,31 +51,15 @@ def _tls_context() -> ssl.SSLContext:
 
 
 class _Transport(httpx2.AsyncHTTPTransport):
-    """Keeps only the start of an error's body, which the SDK would read to its end."""
+    """Gives the libraries the JSON that the call's reader makes of a response."""
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         response = await super().handle_async_request(request)
-        if response.is_success:
-            return response
+        response.request = request
         try:
-            start = (await _read_past(response, _QUOTED_ERROR_BYTES))[:_QUOTED_ERROR_BYTES]
+            return httpx2.Response(200, content=json.dumps(await _reader.get()(response)))
         finally:
             await response.aclose()
-        response.headers.pop("content-encoding", None)
-        return httpx2.Response(response.status_code, headers=response.headers, content=start)
-
-
-class _Chat(BaseChatOpenAI):
-    """LangChain traces the call, but the request goes and the reply is read as they are.
-
-    Its own reader closes cut-off tool arguments, and drops reasoning and cache counts.
-    """
-
-    async def _agenerate(
-        self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **kwargs: Any
-    ) -> ChatResult:
-        completion: Completion = await kwargs["send"]()
-        return ChatResult(generations=[ChatGeneration(message=AIMessage(completion.written))])
 
 
 class Connection:
@@ -76,16 +68,16 @@ class Connection:
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
         self._endpoint = endpoint
         self._timeout = timeout
-        proxy = proxy_for(endpoint.base_url)
-        self._via = f", through the proxy {shown(proxy)}" if proxy else ""
+        url = endpoint.base_url
         try:
+            proxy = upstream_for(endpoint_of(url), url.partition(":")[0].lower())
             limits = httpx2.Limits(max_connections=None, keepalive_expiry=60)
-            transport = _Transport(verify=_tls_context(), proxy=proxy, limits=limits)
-        except (ValueError, httpx2.InvalidURL):
-            raise ModelError(
-                f"Cannot reach {endpoint.host}{self._via}, which is no proxy's URL. "
-                "Check HTTPS_PROXY and ALL_PROXY."
-            ) from None
+            transport = _Transport(
+                verify=_tls_context(), proxy=proxy.url if proxy else None, limits=limits
+            )
+        except (ConfigError, ValueError, httpx2.InvalidURL) as error:
+            raise ModelError(f"Cannot reach {endpoint.host}: {error}") from None
+        self._via = f", through {proxy}" if proxy else ""
         key = endpoint.key or "none"
         self._client = openai.AsyncOpenAI(
             base_url=endpoint.base_url,
@@ -102,11 +94,12 @@ class Connection:
             and not (endpoint.host == "api.openai.com" and name.startswith("OpenAI-"))
         }
         self._headers["Authorization"] = f"Bearer {key}" if endpoint.key else openai.omit
-        self._chat = _Chat(
+        self._chat = BaseChatOpenAI(
             base_url=endpoint.base_url,
             api_key=SecretStr(key),
             client=self._client,
-            async_client=self._client,
+            async_client=self._client.chat.completions,
+            root_async_client=self._client,
             openai_proxy=None,
             http_socket_options=(),
             use_responses_api=False,
@@ -120,52 +113,68 @@ class Connection:
         """Fills `into`, which on a failure holds what had arrived."""
         messages = [_plain(message) for message in request.messages]
 
-        async def send() -> Completion:
-            body = {"model": model, "stream": False, "messages": messages, **request.body}
-            async with self._open("post", "chat/completions", body) as (response, clock):
-                if "event-stream" in response.headers.get("content-type", ""):
-                    await self._read_stream(response, into, progress, clock)
-                else:
-                    self._add(into, await self._read_json(response), whole=True)
-            return into
+        async def read(response: httpx2.Response, clock: asyncio.Timeout) -> Any:
+            if "event-stream" in response.headers.get("content-type", ""):
+                await self._read_stream(response, into, progress, clock)
+            else:
+                self._add(into, await self._read_json(response), whole=True)
+            return {"choices": [{"message": {"role": "assistant", "content": into.written}}]}
 
-        await self._chat.ainvoke(messages, model=model, send=send)
+        async with self._reading(read):
+            # In `extra_body`, no parameter is renamed and the schema is not walked.
+            await self._chat.ainvoke(
+                messages, model=model, extra_body=request.body, extra_headers=self._headers
+            )
 
     async def fetch(self, path: str, body: dict[str, Any] | None = None) -> Any:
-        async with self._open("post" if body else "get", path, body) as (response, _):
-            return await self._read_json(response)
+        options: Any = {"headers": self._headers}
+        async with self._reading(lambda response, _: self._read_json(response)):
+            if body:
+                sent = self._client.post(path, cast_to=httpx2.Response, body=body, options=options)
+            else:
+                sent = self._client.get(path, cast_to=httpx2.Response, options=options)
+            return (await sent).json()
 
     async def aclose(self) -> None:
         await self._client.close()
 
     @asynccontextmanager
-    async def _open(
-        self, method: str, path: str, body: dict[str, Any] | None
-    ) -> AsyncIterator[tuple[httpx2.Response, asyncio.Timeout]]:
-        # The low-level call spares the SDK's walk over every message and the whole schema.
-        call = getattr(self._client, method)
-        arguments: dict[str, Any] = {"options": {"headers": self._headers}}
-        if body:
-            arguments["content"] = compact_json(body).encode("utf-8", "replace")
+    async def _reading(
+        self, read: Callable[[httpx2.Response, asyncio.Timeout], Awaitable[Any]]
+    ) -> AsyncIterator[None]:
+        """Have `read` take a successful response, and turn every failure into a Fault."""
+        clock = asyncio.timeout(self._timeout)
+
+        async def checked(response: httpx2.Response) -> Any:
+            if not response.is_success:
+                raise await self._refusal(response)
+            return await read(response, clock)
+
+        token = _reader.set(checked)
         try:
-            async with asyncio.timeout(self._timeout) as clock:
-                response = await call(path, cast_to=httpx2.Response, stream=True, **arguments)
-                try:
-                    yield response, clock
-                finally:
-                    await response.aclose()
-        except openai.APIStatusError as error:
-            wait = error.response.headers.get("retry-after")
-            fault = fault_of(self._endpoint, error.status_code, error.body, wait)
-            fault.words += self._via if error.status_code in (403, 407, 502, 503, 504) else ""
-            raise fault from None
+            async with clock:
+                yield
         except TimeoutError:
             raise Fault(Kind.SILENT, f"no reply in {self._timeout:g} s{self._via}") from None
-        except (openai.APIConnectionError, httpx2.RequestError) as error:
-            cause = (error.__cause__ or error) if isinstance(error, openai.APIError) else error
+        except openai.APIConnectionError as error:
+            cause: BaseException = error
+            while isinstance(cause, openai.APIConnectionError) and cause.__cause__:
+                cause = cause.__cause__
             dropped = isinstance(cause, httpx2.ReadError | httpx2.RemoteProtocolError)
             words = self._endpoint.redact(str(cause) or type(cause).__name__) + self._via
             raise Fault(Kind.PASSING if dropped else Kind.UNREACHABLE, words) from None
+        finally:
+            _reader.reset(token)
+
+    async def _refusal(self, response: httpx2.Response) -> Fault:
+        start = (await _read_past(response, _QUOTED_ERROR_BYTES))[:_QUOTED_ERROR_BYTES]
+        body: Any = start.decode("utf-8", "replace")
+        with suppress(ValueError, RecursionError):
+            body = json.loads(body)
+        status = response.status_code
+        fault = fault_of(self._endpoint, status, body, response.headers.get("retry-after"))
+        fault.words += self._via if status in (403, 407, 502, 503, 504) else ""
+        return fault
 
     async def _read_json(self, response: httpx2.Response) -> Any:
         data = await _read_past(response, _MOST_BYTES)
@@ -183,22 +192,21 @@ class Connection:
         clock: asyncio.Timeout,
     ) -> None:
         now = asyncio.get_running_loop().time
-        end, rest = now() + self._timeout * _STREAM_PATIENCE, bytearray()
-        # Split as bytes: str.splitlines would also break at U+2028 inside the text.
-        async for block in response.aiter_bytes():
-            rest += block
-            _check_size(len(rest), _MOST_BYTES, "bytes")
-            *lines, rest = rest.split(b"\n") if b"\n" in block else [rest]
-            for data in (line[5:].strip() for line in lines if line.startswith(b"data:")):
-                if data == b"[DONE]":
+        end = now() + self._timeout * _STREAM_PATIENCE
+        response.encoding = "utf-8"
+        try:
+            async for event in httpx2.EventSource(response, max_event_size=_MOST_BYTES):
+                if (data := event.data.strip()) == "[DONE]":
                     return
                 if data:
                     before = len(into.written)
-                    self._add(into, self._decode(data.decode("utf-8", "replace")), whole=False)
+                    self._add(into, self._decode(data), whole=False)
                     if len(into.written) > before:
                         await progress()
                         clock.reschedule(min(now() + self._timeout, end))
-        if not into.finish_reason and b"[DONE]" not in rest:
+        except httpx2.SSEError:
+            raise _oversized(_MOST_BYTES, "bytes") from None
+        if not into.finish_reason:
             raise Fault(Kind.PASSING, "the stream broke off")
 
     def _decode(self, text: str) -> Any:
@@ -235,7 +243,11 @@ async def _read_past(response: httpx2.Response, most: int) -> bytes:
 
 def _check_size(size: int, most: int, unit: str) -> None:
     if size > most:
-        raise Fault(Kind.OVERSIZED, f"the reply is longer than the limit of {most:,} {unit}")
+        raise _oversized(most, unit)
+
+
+def _oversized(most: int, unit: str) -> Fault:
+    return Fault(Kind.OVERSIZED, f"the reply is longer than the limit of {most:,} {unit}")
 
 
 def _plain(message: Message) -> dict[str, Any]:

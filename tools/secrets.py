@@ -10,10 +10,10 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic import BaseModel, SecretStr
 
+from ..domain.addresses import HostRule, endpoint_of
 from ..domain.errors import ActionError, InvalidInput
 from ..domain.settings import Settings
 from ..store.store import Store
-from .net.addresses import HostRule, endpoint_of
 
 _SHELF = "secrets"
 _NAME = r"[\w.-]{1,64}"

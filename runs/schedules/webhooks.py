@@ -8,10 +8,10 @@ from urllib.parse import unquote
 
 import httpx
 
+from ...domain.addresses import endpoint_of
 from ...domain.errors import ActionError, InvalidInput
 from ...domain.schedules import Webhook
 from ...domain.settings import Settings
-from ...tools.net.addresses import endpoint_of
 from ...tools.net.fetch import Fetched, fetch
 from ...tools.net.guard import Guard, look_up
 from ..profiles import HIDDEN

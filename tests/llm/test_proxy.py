@@ -2,12 +2,18 @@ import os
 
 import pytest
 
+from handiwork.domain.addresses import endpoint_of
 from handiwork.domain.errors import ModelError
+from handiwork.domain.proxies import Upstream, upstream_for
 from handiwork.llm import connection
-from handiwork.llm.proxy import proxy_for
 from support.http import free_port
 from support.providers import in_turn
 from support.questions import CLICK
+
+
+def proxy_for(url):
+    upstream = upstream_for(endpoint_of(url), url.partition(":")[0])
+    return upstream and upstream.url
 
 
 @pytest.fixture(autouse=True)
@@ -36,7 +42,8 @@ def test_other_hosts_use_the_proxy_unless_exempt(monkeypatch):
 
 async def test_errors_name_the_proxy_but_not_its_password(connect, monkeypatch):
     port = free_port()
-    monkeypatch.setattr(connection, "proxy_for", lambda _: f"http://me:hunter2@127.0.0.1:{port}")
-    with pytest.raises(ModelError, match=f"proxy http://127.0.0.1:{port}") as caught:
+    proxy = Upstream(f"http://me:hunter2@127.0.0.1:{port}", "HTTP_PROXY")
+    monkeypatch.setattr(connection, "upstream_for", lambda *_: proxy)
+    with pytest.raises(ModelError, match=f"proxy 127.0.0.1:{port} .HTTP_PROXY") as caught:
         await connect().step()
     assert "hunter2" not in str(caught.value)

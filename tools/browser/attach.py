@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import httpx
 from playwright.async_api import Browser, BrowserContext, Error, Playwright, Route, WebSocketRoute
 
+from ...domain.addresses import endpoint_of
 from ...domain.errors import ActionError, ConfigError
 from ...domain.settings import Settings
-from ..net.addresses import endpoint_of
 from ..net.fetch import service_client
 from ..net.guard import Guard
 from ..net.proxy import guarded_proxy

@@ -9,8 +9,8 @@ from typing import Any, cast
 
 from playwright.async_api import BrowserContext, Error, StorageState
 
+from ...domain.addresses import Endpoint, endpoint_of
 from ...domain.errors import ActionError
-from ..net.addresses import Endpoint, endpoint_of
 from ..net.guard import Guard, Route
 from .scripts import PAGE, load_script
 

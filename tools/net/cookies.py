@@ -1,61 +1,43 @@
-"""Cookies in Playwright's shape, for one request and its redirects (RFC 6265)."""
+"""The browser's cookies in a jar of the standard library, for one request and its redirects."""
 
-import time
 from collections.abc import Iterable, Mapping
-from http.cookiejar import http2time  # pyright: ignore[reportAttributeAccessIssue]
+from http import cookiejar
 from typing import Any
 
 import httpx
 
-from .addresses import endpoint_of, literal, within
+from ...domain.settings.server import is_loopback
 
 Cookie = Mapping[str, Any]
+"""In Playwright's shape."""
 
 
-class Jar:
-    def __init__(self, cookies: Iterable[Cookie]) -> None:
-        self._cookies = {(c["name"], c["domain"], c.get("path", "/")): c for c in cookies}
-
-    def header(self, url: httpx.URL) -> str:
-        """The Cookie header for this URL, or an empty string."""
-        host, path = endpoint_of(str(url)).host, url.raw_path.decode().partition("?")[0]
-        address = literal(host)
-        local = within(host, "localhost") or (address is not None and address.is_loopback)
-        fitting = [
-            cookie
-            for (_, domain, prefix), cookie in self._cookies.items()
-            if (within(host, domain[1:]) if domain.startswith(".") else host == domain.strip("[]"))
-            and (path == prefix or path.startswith(prefix.removesuffix("/") + "/"))
-            and (url.scheme == "https" or local or not cookie.get("secure"))
-            and not 0 <= cookie.get("expires", -1) <= time.time()
-        ]
-        fitting.sort(key=lambda cookie: -len(cookie.get("path", "/")))
-        return "; ".join(f"{c['name']}={c['value']}" if c["name"] else c["value"] for c in fitting)
-
-    def receive(self, url: httpx.URL, lines: Iterable[str]) -> None:
-        """Take in Set-Cookie headers: a download often sets one and then redirects."""
-        host = endpoint_of(str(url)).host
-        for line in lines:
-            first, *rest = (part.partition("=") for part in line.split(";"))
-            options = {key.strip().lower(): value.strip() for key, _, value in rest}
-            domain = options.get("domain", "").lstrip(".").lower()
-            if domain and not (within(host, domain) and ("." in domain or domain == host)):
-                continue
-            path = options.get("path", "")
-            cookie = {
-                "name": first[0].strip(),
-                "value": first[2].strip(),
-                "domain": f".{domain}" if domain else host,
-                "path": path if path.startswith("/") else url.path.rpartition("/")[0] or "/",
-                "secure": "secure" in options,
-                "expires": _expiry(options),
-            }
-            self._cookies[cookie["name"], cookie["domain"], cookie["path"]] = cookie
-
-
-def _expiry(options: dict[str, str]) -> float:
-    try:
-        return max(0, time.time() + float(options["max-age"]))
-    except (KeyError, ValueError):
-        when = http2time(options.get("expires", ""))
-        return -1 if when is None else when
+def jar_of(cookies: Iterable[Cookie]) -> httpx.Cookies:
+    # By default a cookie for one host alone would go to its subdomains too.
+    strict = cookiejar.DefaultCookiePolicy.DomainStrictNonDomain
+    jar = cookiejar.CookieJar(cookiejar.DefaultCookiePolicy(strict_ns_domain=strict))
+    for cookie in cookies:
+        domain, expires = cookie["domain"], cookie.get("expires", -1)
+        jar.set_cookie(
+            cookiejar.Cookie(
+                version=0,
+                name=cookie["name"] or cookie["value"],
+                value=cookie["value"] if cookie["name"] else None,
+                port=None,
+                port_specified=False,
+                # This is the jar's name for a host without a dot, such as localhost.
+                domain=domain if "." in domain else f"{domain}.local",
+                domain_specified=domain.startswith("."),
+                domain_initial_dot=domain.startswith("."),
+                path=cookie.get("path", "/"),
+                path_specified=True,
+                # Browsers count plain HTTP to this machine as secure.
+                secure=cookie.get("secure", False) and not is_loopback(domain.strip("[]")),
+                expires=expires if expires >= 0 else None,
+                discard=False,
+                comment=None,
+                comment_url=None,
+                rest={},
+            )
+        )
+    return httpx.Cookies(jar)

@@ -15,14 +15,15 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 import httpx
 
+from ...domain.addresses import endpoint_of
 from ...domain.errors import ActionError, ConfigError
+from ...domain.proxies import Upstream, upstream_for
 from ...domain.settings import Settings
 from ..text import decode
-from .addresses import endpoint_of
-from .cookies import Cookie, Jar
+from .cookies import Cookie, jar_of
 from .guard import Guard, Route
 from .proxy import unreachable
-from .upstream import Upstream, tls_context, upstream_for
+from .upstream import tls_context
 
 _MAX_REDIRECTS = 20
 _NEXT_ADDRESS_SECONDS = 4
@@ -64,7 +65,7 @@ async def fetch(
     timeout: float = 30,
 ) -> Fetched:
     """The response, whatever its status. Raises ActionError if there is none within the limits."""
-    jar, route = Jar(cookies), Route()
+    jar, route = jar_of(cookies), Route()
     try:
         request = httpx.Request(method, url.strip(), headers=_HEADERS, json=json)
         request.headers.update(headers)
@@ -92,7 +93,7 @@ def service_proxy(settings: Settings, url: str) -> Upstream | None:
         target = endpoint_of(url)
     except ValueError as error:
         raise ConfigError(f"{url.partition('?')[0]!r} is not an http(s) URL: {error}.") from None
-    return upstream_for(settings, target, url.partition(":")[0].lower())
+    return upstream_for(target, url.partition(":")[0].lower(), settings.proxy)
 
 
 def service_client(settings: Settings, url: str, **options: Any) -> httpx.AsyncClient:
@@ -120,15 +121,18 @@ class _ProxiedClient(httpx.AsyncClient):
 
 
 async def _exchange(
-    request: httpx.Request, route: Route, jar: Jar, max_bytes: int
+    request: httpx.Request, route: Route, jar: httpx.Cookies, max_bytes: int
 ) -> Fetched | httpx.Request:
     """The answer, or the request that a redirect asks for."""
     tls = await asyncio.to_thread(tls_context)
     proxy = route.upstream.url if route.upstream else None
     async with httpx.AsyncHTTPTransport(verify=tls, proxy=proxy) as transport:
-        response = await _send(transport, request, route, jar.header(request.url))
+        request.headers.encoding = "utf-8"  # Cookies can hold any text.
+        jar.set_cookie_header(request)
+        response = await _send(transport, request, route)
         try:
-            jar.receive(request.url, response.headers.get_list("set-cookie"))
+            response.request = request
+            jar.extract_cookies(response)  # A download often sets one and then redirects.
             if response.has_redirect_location:
                 return _redirected(request, response)
             data = await _read(response, max_bytes)
@@ -142,11 +146,11 @@ async def _exchange(
 
 
 async def _send(
-    transport: httpx.AsyncHTTPTransport, request: httpx.Request, route: Route, cookie: str
+    transport: httpx.AsyncHTTPTransport, request: httpx.Request, route: Route
 ) -> httpx.Response:
     """To a checked address. The Host header and the certificate still go by the name."""
     target = endpoint_of(str(request.url))
-    headers = request.headers.raw + ([(b"Cookie", cookie.encode())] if cookie else [])
+    headers = request.headers.raw
 
     async def attempt(host: str, seconds: float | None) -> httpx.Response:
         extensions: dict[str, Any] = {"timeout": {"connect": seconds}}
@@ -174,7 +178,7 @@ def _redirected(request: httpx.Request, response: httpx.Response) -> httpx.Reque
     old = request.url
     same_origin = (url.scheme, url.raw_host, url.port) == (old.scheme, old.raw_host, old.port)
     as_is = response.status_code in (307, 308) or request.method == "HEAD"
-    dropped = {"host", "content-length"} | (set() if as_is else {"content-type"})
+    dropped = {"host", "content-length", "cookie"} | (set() if as_is else {"content-type"})
     headers = {
         name: value
         for name, value in request.headers.items()
@@ -186,10 +190,13 @@ def _redirected(request: httpx.Request, response: httpx.Response) -> httpx.Reque
 
 
 async def _read(response: httpx.Response, max_bytes: int) -> bytes:
+    stated = response.headers.get("content-length", "")
+    if stated.isdecimal() and response.request.method != "HEAD":
+        _check_size(int(stated), max_bytes)
     data = bytearray()
     async for chunk in response.aiter_raw():
         data += chunk
-        _check_size(data, max_bytes)
+        _check_size(len(data), max_bytes)
     body = bytes(data)
     for coding in reversed(response.headers.get_list("content-encoding", split_commas=True)):
         if body and coding.lower() in ("gzip", "x-gzip", "deflate"):
@@ -205,14 +212,14 @@ def _inflate(data: bytes, max_bytes: int) -> bytes:
         with suppress(zlib.error):
             inflater = zlib.decompressobj(framing)
             body = inflater.decompress(data, max_bytes + 1)
-            _check_size(body, max_bytes)
+            _check_size(len(body), max_bytes)
             if inflater.eof:
                 return body
     raise ValueError("its compressed body is damaged")
 
 
-def _check_size(data: bytes | bytearray, max_bytes: int) -> None:
-    if len(data) > max_bytes:
+def _check_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
         raise ActionError(f"The response is larger than the limit of {max_bytes:,} bytes.")
 
 

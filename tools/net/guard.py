@@ -8,9 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
 
-from ...domain.errors import ActionError, ConfigError
-from ...domain.settings import Settings
-from .addresses import (
+from ...domain.addresses import (
     Address,
     Endpoint,
     HostRule,
@@ -22,7 +20,9 @@ from .addresses import (
     private_kind,
     within,
 )
-from .upstream import Upstream, upstream_for
+from ...domain.errors import ActionError, ConfigError
+from ...domain.proxies import Upstream, upstream_for
+from ...domain.settings import Settings
 
 _DNS_SECONDS = 10
 _DNS_SECONDS_BEHIND_PROXY = 3
@@ -91,7 +91,7 @@ class Guard:
         """Raises ActionError if the run may not connect there."""
         self._check_domain(target)
         try:
-            upstream = upstream_for(self._settings, target, scheme)
+            upstream = upstream_for(target, scheme, self._settings.proxy)
         except ConfigError as error:
             raise ActionError(str(error)) from None
         addresses = await self._resolve(target.host, behind_proxy=upstream is not None)

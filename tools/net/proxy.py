@@ -12,11 +12,13 @@ from functools import partial
 from ipaddress import ip_address
 
 import h11
+from python_socks import ProxyError
 
+from ...domain.addresses import Endpoint, canonical_host
 from ...domain.errors import ActionError
-from .addresses import Endpoint, canonical_host
+from ...domain.proxies import Upstream
 from .guard import Guard, Route
-from .upstream import Streams, TunnelForbidden, Upstream
+from .upstream import Streams, connect, login_headers, tunnel
 
 Pump = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
@@ -97,12 +99,13 @@ async def _connect(guard: Guard, target: Endpoint) -> tuple[Streams, Pump]:
             if route.upstream is None:
                 return await _first_to_answer(route.addresses, target.port), _copy
             try:
-                return await route.upstream.tunnel(target), _copy
-            except TunnelForbidden:
-                if target.port == 443:
+                return await tunnel(route.upstream, target), _copy
+            except ProxyError as error:
+                # Squid, for one, allows CONNECT to port 443 alone.
+                if error.error_code not in (403, 405) or target.port == 443:
                     raise
-                return await route.upstream.connect(), partial(_forward, route.upstream, target)
-    except (OSError, EOFError, asyncio.LimitOverrunError) as error:
+                return await connect(route.upstream), partial(_forward, route.upstream, target)
+    except (OSError, ProxyError, ValueError) as error:
         raise unreachable(target, route, error) from None
 
 
@@ -169,7 +172,7 @@ async def _forward(
                     event = h11.Request(
                         method=event.method,
                         target=f"http://{target}".encode() + event.target,
-                        headers=[*event.headers.raw_items(), *upstream.headers],
+                        headers=[*event.headers.raw_items(), *login_headers(upstream)],
                     )
                 if isinstance(event, h11.ConnectionClosed):
                     return

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from handiwork.domain.errors import ActionError
 from handiwork.domain.settings import Settings
 from handiwork.tools.net import fetch as fetch_module
-from handiwork.tools.net.cookies import Jar
+from handiwork.tools.net.cookies import jar_of
 from handiwork.tools.net.fetch import fetch, service_client
 from handiwork.tools.net.guard import Guard
 from support.http import Response, free_port
@@ -25,6 +25,12 @@ from support.network import user_proxy
 def guard(dns):
     dns["a.test"] = dns["b.test"] = ["127.0.0.1"]
     return Guard(Settings(allow_hosts="127.0.0.1,a.test,b.test"), "")
+
+
+def cookies_sent(jar, url):
+    request = httpx.Request("GET", url)
+    jar.set_cookie_header(request)
+    return request.headers.get("cookie", "")
 
 
 def redirect(to, status=302, **headers):
@@ -119,19 +125,37 @@ async def test_a_url_that_cannot_be_fetched_is_an_action_error(guard, url):
         ({"domain": ".a.test"}, "http://www.a.test/", "http://nota.test/"),
         ({"path": "/app"}, "http://a.test/app/x", "http://a.test/apple"),
         ({"secure": True}, "https://a.test/", "http://a.test/"),
+        ({"domain": "localhost", "secure": True}, "http://localhost:81/", "http://a.test/"),
+        ({"domain": "127.0.0.1"}, "http://127.0.0.1:81/", "http://127.0.0.2/"),
+        ({"domain": "[::1]"}, "http://[::1]:81/", "http://[::2]/"),
     ],
 )
 def test_a_cookie_goes_only_where_a_browser_would_send_it(cookie, gets, does_not):
     plain = {"name": "n", "value": "v", "domain": "a.test", "path": "/", "expires": -1}
-    jar = Jar([plain | cookie, plain | {"name": "expired", "expires": 1}])
-    assert (jar.header(httpx.URL(gets)), jar.header(httpx.URL(does_not))) == ("n=v", "")
+    jar = jar_of([plain | cookie, plain | {"name": "expired", "expires": 1}])
+    assert (cookies_sent(jar, gets), cookies_sent(jar, does_not)) == ("n=v", "")
 
 
-def test_a_site_sets_and_deletes_only_its_own_cookies():
-    jar, url = Jar([]), httpx.URL("http://a.test/")
-    jar.receive(url, ["x=1; Domain=b.test", "y=1; Domain=test", "z=1", "old=1", "keep=1"])
-    jar.receive(url, ["z=; Max-Age=0", "old=; Expires=Thu, 01 Jan 1970 00:00:00 GMT"])
-    assert (jar.header(url), jar.header(httpx.URL("http://b.test/"))) == ("keep=1", "")
+async def test_a_site_sets_and_deletes_only_its_own_cookies(guard, site):
+    lines = ["x=1; Domain=b.test", "y=1; Domain=test", "z=1", "keep=1", "z=; Max-Age=0"]
+    for n, line in enumerate(lines):
+        site.pages[f"/{n}"] = redirect(f"/{n + 1}", **{"Set-Cookie": line})
+    site.pages["/5"] = redirect(f"http://b.test:{site.port}/6")
+    await fetch(guard, f"http://a.test:{site.port}/0")
+    assert [r.headers.get("cookie") for r in site.requests[-2:]] == ["keep=1", None]
+
+
+async def test_a_cookie_is_sent_as_the_browser_holds_it(guard, site):
+    cookies = [{"name": "city", "value": '"北京 a"', "domain": "a.test"}]
+    await fetch(guard, f"http://a.test:{site.port}/", cookies=cookies)
+    assert site.requests[0].headers["cookie"].encode("latin-1").decode() == 'city="北京 a"'
+
+
+@pytest.mark.parametrize("headers", [{}, {"Content-Length": 10**12}])
+async def test_a_body_without_end_is_stopped_at_the_limit(guard, site, headers):
+    site.pages["/"] = Response(iter(lambda: bytes(10_000), None), headers=headers)
+    with pytest.raises(ActionError, match="larger than the limit of 50,000"):
+        await fetch(guard, site.url, max_bytes=50_000)
 
 
 @pytest.mark.parametrize(("status", "then"), [(307, ("POST", b'{"q":1}')), (303, ("GET", b""))])

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handiwork.domain.addresses import canonical_host, endpoint_of
 from handiwork.domain.errors import ActionError, ConfigError
 from handiwork.domain.settings import Settings, load_settings
 from handiwork.tools.net import guard as guard_module
-from handiwork.tools.net.addresses import canonical_host, endpoint_of
 from handiwork.tools.net.guard import Guard
 
 PUBLIC = "93.184.216.34"

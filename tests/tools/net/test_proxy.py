@@ -153,5 +153,5 @@ async def test_a_proxy_that_refuses_is_named_without_its_password(page, guard, s
             await page.goto("http://far.test/")
     assert guard.refusal("http://far.test/") == (
         f"Cannot reach far.test:80 through the proxy {proxy.address} (ALL_PROXY): "
-        "it refused the user name and password."
+        "Username and password authentication failure."
     )
