@@ -1,80 +1,28 @@
 """The recipe file, format 1. Once released, a file that fits these types must always open."""
 
-import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+from pydantic import BaseModel, Field, model_validator
 
-from .actions import split_row_prefix
 from .errors import HandiworkError
+from .procedures import BLANK, TODAY, Outputs, Step, Strict, Variable
+from .procedures import Element as Element
+from .procedures import Expected as Expected
+from .procedures import Part as Part
 from .runs import Text
 
 FORMAT = 1
 MAX_RECIPE_BYTES = 1_000_000
 
-BLANK = re.compile(r"\$\$|\$\{([^{}]*)\}")
-"""`${name}` stands for a value, and `$$` for one dollar sign."""
-TODAY = re.compile(r"today([+-]\d{1,4})?")
-
 RecipeName = Annotated[str, Field(pattern=r"^\w[\w-]{0,63}$")]
-Variable = Annotated[str, Field(pattern=r"^\w{1,40}$")]
-Part = Literal["element", "next", "to", "focus", "point", "dialog"]
 
 
 class ReplayStopped(HandiworkError):
     """A step cannot be done as it was recorded. The run fails, and can be resumed."""
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid",
-        coerce_numbers_to_str=True,
-        validate_by_name=True,
-        serialize_by_alias=True,
-        allow_inf_nan=False,
-    )
-
-
-class Element(_Strict):
-    role: str
-    name: str = ""
-    context: str = Field(default="", description="Its row, form or heading.")
-    in_row: bool = Field(default=False, description="Whether `context` identifies its row.")
-    frame: str = ""
-    origin: str = ""
-    form: list[str] = Field(default=[], description="Filled fields that its form must have.")
-
-    _converted = model_validator(mode="before")(split_row_prefix)
-
-
-class Expected(_Strict):
-    """A dataset that a step makes."""
-
-    columns: dict[str, str] = Field(description="Each one's type, such as `number (mm)`, or `any`.")
-    rows: int | None = Field(default=None, ge=0, description="How many it had when recorded.")
-    partial: bool = Field(default=False, description="Whether it may lack rows.")
-
-
-class Outputs(_Strict):
-    makes: dict[Variable, Expected] = {}
-    gives: list[Variable] = Field(default=[], description="Names for its files, or for an answer.")
-
-
-class Step(Outputs):
-    do: str = Field(min_length=1, max_length=200, description="An action's name, or `render`.")
-    arguments: dict[str, JsonValue] = Field(default={}, alias="with")
-    find: dict[Part, Element] = {}
-    title_has: list[str] = Field(default=[], description="Words of the page's title.")
-    fields: dict[str, list[str]] = Field(default={}, description="For cards: each column's slots.")
-    slots: list[str] = Field(default=[], description="For cards: the slots that most of them had.")
-    risk: str | None = Field(default=None, description="Why it needed approval when recorded.")
-    optional: bool = Field(default=False, description="Skipped if its element is not there.")
-    assumes: dict[Variable, str] = Field(default={}, description="It holds for these values only.")
-    needs_model: Literal["to read", "to write", "to choose"] | None = None
-
-
-class Task(_Strict):
+class Task(Strict):
     agent: str = Field(min_length=1, max_length=64)
     goal: Text
     together: bool = Field(default=False, description="Runs at the same time as the one before.")
@@ -82,7 +30,7 @@ class Task(_Strict):
     steps: list[Step] = Field(min_length=1, max_length=500)
 
 
-class Recipe(_Strict):
+class Recipe(Strict):
     format: Literal[1]
     name: RecipeName
     version: int = Field(default=1, ge=1, le=10**9)

@@ -1,0 +1,1 @@
+"""The nodes that interpret a procedure, be it a recipe's task or a way of doing rows."""
