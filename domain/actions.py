@@ -11,6 +11,8 @@ REGIONS = ("table", "list", "scrollable")
 """The roles of targets that are read or scrolled, not pressed."""
 
 Wall = Literal["login", "verification"]
+Sends = Literal["nothing", "query", "unknown", "data"]
+"""What a call sends to its site. A query is a search, a filter, a turn of the page or a login."""
 Aim = Literal["focus", "point", "dialog", "command"]
 ReadEffect = Literal["reads", "waits", "opens", "returns", "queries", "asks", "delegates", "ends"]
 WriteEffect = Literal["writes", "presses", "types", "chooses", "gathers", "edits"]
@@ -109,15 +111,24 @@ class Intent(BaseModel):
     """Why a person should approve it first, such as "pays"; None if nothing suggests so."""
     always_ask: bool = False
     """Approval is needed even where the user has turned approvals off."""
+    sends: Sends = "nothing"
+    form: str | None = None
+    """The form that it sends, named alike for every record. None for a search or a login."""
 
 
 class Write(BaseModel):
     """A change that an action tried to make somewhere, and whether it was accepted."""
 
     what: str
-    """Equal for a failed attempt and its retry, such as "POST https://shop.example/cart"."""
+    """Where it went, such as "POST https://shop.example/cart"."""
     ok: bool
     detail: str = ""
+    sent: dict[str, str] | None = None
+    """A digest of each value that tells it from other writes. Without any, `what` alone does."""
+    subject: str = ""
+    """The key in `sent` of the value that names the record, if that is known."""
+    rejected: bool = False
+    """It was turned down for what it held, so a corrected one may take its place."""
 
 
 class ActionResult(BaseModel):

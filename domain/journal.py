@@ -183,6 +183,19 @@ class Answered(Entry, Answer):
         return self.question
 
 
+class FormAllowed(Entry):
+    """A person has allowed one form for the rest of the run, whatever it holds."""
+
+    kind = "form allowed"
+    form: str
+    risk: str | None
+    """They are as in the intent that was approved. A form that comes to risk more asks again."""
+
+    @property
+    def label(self) -> str:
+        return digest(f"{self.form} {self.risk}")
+
+
 class AnswerShown(Entry):
     """The event that repeats a person's answer has been sent."""
 

@@ -86,6 +86,8 @@ class Prompt(Wire):
 class Answer(Wire):
     answer: str | None = Field(default=None, max_length=MAX_MESSAGE_CHARACTERS)
     approve: bool | None = None
+    allow_form: bool = False
+    """With `approve`, the same form is sent unasked for the rest of the run."""
 
 
 class Outcome(Wire):

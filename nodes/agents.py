@@ -7,7 +7,6 @@ agent, `prompts/agents/<name>.md` for itself. The graph gets a node for each ent
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from ..domain.actions import Call, Intent
 from ..domain.profiles import Profile
 from ..domain.settings import Settings
 from ..tools.action import Action
@@ -30,7 +29,6 @@ class Equipment:
     printer: Printer
     extra_actions: Callable[[], Awaitable[Sequence[Action]]]
     """This gives the actions of MCP servers and knowledge bases."""
-    extra_intent: Callable[[Call], Intent | None]
 
 
 @dataclass(frozen=True)
@@ -41,9 +39,7 @@ class ReactAgent:
 
 REACT_AGENTS: dict[str, ReactAgent] = {
     "browser": ReactAgent(lambda e: e.browser),
-    "tools": ReactAgent(
-        lambda e: GeneralToolkit(e.scope, e.printer, e.browser, e.extra_actions, e.extra_intent)
-    ),
+    "tools": ReactAgent(lambda e: GeneralToolkit(e.scope, e.printer, e.browser, e.extra_actions)),
     "map": ReactAgent(lambda e: MapToolkit(e.scope), map_available),
 }
 

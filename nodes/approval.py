@@ -4,7 +4,7 @@ from typing import Any
 
 from ..domain.actions import Call, Intent
 from ..domain.errors import ActionError
-from ..domain.journal import Answered, ApprovalAsked, Place
+from ..domain.journal import RUN, Answered, ApprovalAsked, FormAllowed, Place
 from ..domain.runs import Prompt
 from ..prompts import compact_json
 from ..tools.action import Action
@@ -23,7 +23,9 @@ async def check_approval(
         if answer.approve is not True:
             reason = f" They said: {answer.answer}" if answer.answer else ""
             raise ActionError(f"The user did not approve this, so it was not done.{reason}")
-        return await _as_agreed(context, environment, call, agreed), agreed
+        if answer.allow_form and (allowed := _allowance(agreed)):
+            await context.journal.record(RUN, allowed)
+        return await _as_agreed(context, environment, call, agreed)
     intent = await _inspect(context, environment, call)
     if not _needs_approval(context, action, intent):
         return call, intent
@@ -34,9 +36,22 @@ async def check_approval(
 
 def _needs_approval(context: RunContext, action: Action, intent: Intent) -> bool:
     policy = context.scope.settings.approvals
-    if intent.always_ask or (policy == "always" and not action.reads_only):
-        return True
-    return policy != "never" and intent.risk is not None
+    if intent.always_ask or policy == "never":
+        return intent.always_ask
+    if (allowed := _allowance(intent)) and context.journal.has(FormAllowed, RUN, allowed.label):
+        return False
+    return (
+        intent.risk is not None
+        or (policy == "forms" and intent.sends == "data")
+        or (policy == "always" and not action.reads_only)
+    )
+
+
+def _allowance(intent: Intent) -> FormAllowed | None:
+    """Return the entry that would let this form be sent unasked, if there can be one."""
+    if intent.form is None or intent.always_ask:
+        return None
+    return FormAllowed(form=intent.form, risk=intent.risk)
 
 
 async def _inspect(context: RunContext, environment: Environment, call: Call) -> Intent:
@@ -52,18 +67,20 @@ def _cleaned(context: RunContext, value: Any) -> Any:
 
 async def _as_agreed(
     context: RunContext, environment: Environment, call: Call, agreed: Intent
-) -> Call:
+) -> tuple[Call, Intent]:
     """The page may have changed, or been restored with new indexes, while the person decided."""
     try:
         present = await _inspect(context, environment, call)
     except ActionError:
         call = await environment.locate(call, agreed)
         present = await _inspect(context, environment, call)
-    if present != agreed:
+    # An approval that the first release asked for names no form.
+    same_form = agreed.form in (None, present.form)
+    if (present.targets, present.risk) != (agreed.targets, agreed.risk) or not same_form:
         raise ActionError(
             "Not done: the target or its form has changed since the user approved. Look again."
         )
-    return call
+    return call, present
 
 
 def _prompt(context: RunContext, call: Call, intent: Intent, place: Place) -> Prompt:
@@ -75,5 +92,6 @@ def _prompt(context: RunContext, call: Call, intent: Intent, place: Place) -> Pr
         parts += [f"@ {target.origin}" * bool(target.origin), form]
     parts.append(f"[{intent.risk}]" * bool(intent.risk))
     text = context.say("approve", action=" ".join(filter(None, parts)))
-    details = {"action": call.name, "arguments": plain, **intent.model_dump(exclude={"always_ask"})}
+    details = {"action": call.name, "arguments": plain, "canAllowForm": bool(_allowance(intent))}
+    details |= intent.model_dump(include={"targets", "risk"})
     return Prompt(id=place.id, kind="approval", text=text, task=place.task, details=details)

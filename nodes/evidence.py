@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..domain.datasets import DatasetOutline
+from ..domain.writes import still_failed
 from .agents import RENDERERS
 from .context import RunContext
 from .deliverables import missing_deliverables
@@ -10,9 +11,8 @@ from .records import all_results, finished_tasks
 
 
 def failed_writes(context: RunContext, task: str | None = None) -> list[str]:
-    """Describe each write whose last attempt failed."""
-    latest = {w.what: w for result in all_results(context.journal, task) for w in result.writes}
-    failed = (write for write in latest.values() if not write.ok)
+    """Describe each write that failed, unless that same write succeeded later."""
+    failed = still_failed(w for result in all_results(context.journal, task) for w in result.writes)
     return [context.say("failed_write", what=write.what, detail=write.detail) for write in failed]
 
 

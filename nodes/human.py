@@ -28,7 +28,9 @@ async def human(state: LoopState | RunState, context: RunContext) -> dict[str, A
     await context.trust(said)
     await context.journal.record(RUN, Answered(question=asked.id, **dict(answer)))
     if asked.kind == "approval":
-        said = f"{context.say('approved' if answer.approve else 'rejected')} {said}".strip()
+        for_good = answer.allow_form and asked.details.get("canAllowForm")
+        verdict = ("form_allowed" if for_good else "approved") if answer.approve else "rejected"
+        said = f"{context.say(verdict)} {said}".strip()
     step = (
         state["task"]["round"] or state.get("step", 1) if "task" in state else state.get("round", 1)
     )

@@ -109,6 +109,7 @@ async def _attempt(
     started = Started(call=call, intent=intent, may_write=may_write, url=page.url, title=page.title)
     await context.journal.record(place, started)
     ACTING.set(place)
+    environment.begin(action, intent)
     limit = context.scope.settings.max_run_seconds
     async with asyncio.timeout(limit and limit - context.journal.seconds):
         result = await action.run(environment, **action.validate(call.arguments))

@@ -59,5 +59,9 @@ PHRASES: dict[str, tuple[str, str]] = {
     "unreadable": ("Could not read {name}: {cause}", "无法读取 {name}：{cause}"),
     "approve": ("Approve this? {action}", "是否批准此操作？{action}"),
     "approved": ("Approved.", "已批准。"),
+    "form_allowed": (
+        "Approved. This form is allowed for the rest of the run.",
+        "已批准，本次任务中此表单不再询问。",
+    ),
     "rejected": ("Not approved.", "未批准。"),
 }

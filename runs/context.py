@@ -87,7 +87,7 @@ async def _build(services: Services, run: Run, stack: AsyncExitStack) -> RunCont
         ]
 
     printer = printer_for(services.chromium, guard)
-    equipment = Equipment(scope, browser, printer, extra_actions, servers.intent)
+    equipment = Equipment(scope, browser, printer, extra_actions)
     offered = on_offer(profile, settings)
     toolkits = {n: a.toolkit(equipment) for n, a in REACT_AGENTS.items() if n in offered}
     stack.push_async_callback(_quietly, servers.aclose)

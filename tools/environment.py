@@ -47,6 +47,9 @@ class Environment:
         """
         return call
 
+    def begin(self, action: Action, intent: Intent) -> None:
+        """Learn that this action is about to run, so that what follows is known as its doing."""
+
     def late_writes(self) -> list[Write]:
         """The writes whose outcome became known after their action had ended. Each comes once."""
         return []

@@ -10,7 +10,7 @@ class RunSettings(BaseModel):
     home: Path = Path()
     database_url: SecretStr | None = None
     secret_key: SecretStr | None = None
-    approvals: Literal["risky", "always", "never"] = "risky"
+    approvals: Literal["risky", "forms", "always", "never"] = "risky"
     max_run_tokens: int | None = Field(default=None, gt=0)
     max_run_cost: float | None = Field(default=None, gt=0)
     max_run_seconds: float | None = Field(default=None, gt=0)

@@ -65,6 +65,7 @@ class Browser:
     async def do(self, name, **arguments):
         """Runs an action, then looks again. Returns its result, or raises its ActionError."""
         action = next(a for a in await self.toolkit.actions() if a.name == name)
+        self.env.begin(action, await self.inspect(name, **arguments))
         result = await action.run(self.env, **action.validate(arguments))
         await self.look()
         return result

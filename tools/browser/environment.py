@@ -22,6 +22,7 @@ from playwright.async_api import Cookie
 from ...domain.actions import ActionResult, Call, Intent, Observation, Wall, Write
 from ...domain.errors import ActionError
 from ...prompts import escape_indexes, prompt
+from ..action import Action
 from ..environment import Environment, Offer
 from ..scope import Scope
 from . import intents, pointer, vision
@@ -31,6 +32,7 @@ from .link import Gate, Gone, Interrupted
 from .observation import Rendering, look, render
 from .outcome import describe_effects, describe_position
 from .session import Session
+from .spent import Cause
 from .tab import Tab
 from .tabs import Tabs
 from .wording import quote, shorten
@@ -253,7 +255,11 @@ class BrowserEnvironment(Environment):
         try:
             if (action := await self.action_of(call)) is None:
                 return Intent()
-            return await intents.inspect(action, call.arguments, tab, self.element, self.scope)
+            intent = await intents.inspect(action, call.arguments, tab, self.element, self.scope)
+            opened = str(call.arguments.get("url", "")) if action.traits.effect == "opens" else ""
+            if self.session.spent.use_of(opened) == "acted":
+                intent.risk = intent.risk or "repeats a request that was already sent"
+            return intent
         except Gone:
             raise Stale("The page has changed, so that index is stale. Nothing was done.") from None
         finally:
@@ -274,6 +280,18 @@ class BrowserEnvironment(Environment):
                 arguments[name] = self.index_of(element)
         await self.session.reserve_indexes()
         return Call(name=call.name, arguments=arguments)
+
+    def begin(self, action: Action, intent: Intent) -> None:
+        """A write's page may come late, after a wait or a dialog, so those leave it the cause."""
+        traits = action.traits
+        looks_on = traits.reads_only and traits.effect not in ("opens", "returns")
+        if traits.aims_at == "dialog":
+            earlier = self.tabs.cause.intent
+            self.tabs.cause.intent = earlier.model_copy(
+                update={"risk": earlier.risk or intent.risk}
+            )
+        elif intent.risk or not looks_on:
+            self.tabs.cause = Cause(intent)
 
     def late_writes(self) -> list[Write]:
         late, self._late_writes = self._late_writes, []

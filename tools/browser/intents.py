@@ -7,7 +7,9 @@ from ...domain.actions import REGIONS, Intent, Target
 from ...domain.errors import ActionError
 from ..action import Action, Arguments
 from ..scope import Scope
+from .forms import form_of, sends_of
 from .frame import Element, Frame
+from .keys import chords
 from .refilling import place_of
 from .risk import Facts, risk_of_click
 from .tab import Tab
@@ -47,7 +49,25 @@ async def inspect(
     facts = {name: Facts(**await element.run("describe")) for name, element in elements.items()}
     targets = {name: _target(facts[name], elements[name].frame, scope) for name in facts}
     risk = _risk(action, arguments, facts)
-    return Intent(targets=targets, risk=risk, always_ask=action.always_ask)
+    intent = Intent(targets=targets, risk=risk, always_ask=action.always_ask)
+    if pressed := _pressed(action, arguments, facts):
+        intent.sends = sends_of(pressed)
+        if intent.sends == "data" or (risk and (pressed.submits or pressed.form)):
+            intent.form = form_of(pressed)
+    elif not action.reads_only:
+        intent.sends = "query" if traits.effect == "gathers" else "unknown"
+    return intent
+
+
+def _pressed(action: Action, arguments: Arguments, facts: dict[str, Facts]) -> Facts | None:
+    """Find the control that a call presses, or the field in which it presses Enter."""
+    if (first := next(iter(facts.values()), None)) is None:
+        return None
+    if action.traits.aims_at == "focus":
+        keys = ("Enter",) if first.is_field else ("Enter", "Space")
+        pressing = any(key.endswith(keys) for key in chords(str(arguments.get("keys", ""))))
+        return first if pressing else None
+    return first if action.traits.effect == "presses" and not first.is_field else None
 
 
 async def focused(tab: Tab) -> Element:

@@ -10,9 +10,11 @@ from weakref import WeakKeyDictionary
 from ...domain.errors import ActionError
 from ..scope import Scope
 from .frame import Frame
-from .refilling import place_of, refill
+from .refilling import allowing_only, place_of, refill
+from .released_tabs import without_spent_addresses
 from .scripts import PAGE, load_script
 from .session import Session
+from .spent import Cause
 from .tab import Tab
 from .tabs import Tabs
 from .traffic import without_query
@@ -23,6 +25,7 @@ class Keeper:
         self._session = session
         self._scope = scope
         self._tabs = tabs
+        self._task = task_id
         self._key = f"browser/tabs/{task_id}"
         self._saved: Any = None
         self._details: WeakKeyDictionary[Tab, dict[str, Any]] = WeakKeyDictionary()
@@ -51,7 +54,10 @@ class Keeper:
             deaths = self._session.deaths  # A death in mid-restore calls for another.
             self._tabs.notes.clear()
             self._saved = await self._scope.workspace.state.get(self._key)
-            for record in sorted(self._saved or [], key=lambda record: record["current"]):
+            records = self._saved or []
+            if records and "format" not in records[0]:
+                records = await without_spent_addresses(records, self._scope.workspace, self._task)
+            for record in sorted(records, key=lambda record: record["current"]):
                 if record["number"] not in self._tabs.by_number:
                     await self._reopen(record)
             if self._saved:
@@ -117,12 +123,13 @@ class Keeper:
             details["session"] = [stored["origin"], stored["session"]]
 
     def _record(self, number: int, tab: Tab) -> dict[str, Any]:
-        entries = {} if tab.posted else self._entries.get(tab, {})
+        entries = {} if tab.shows_a_reply else self._entries.get(tab, {})
         return {
+            "format": 2,
             "number": number,
             "current": tab is self._tabs.current,
             "url": tab.safe_url,
-            "posted_to": without_query(tab.url) if tab.posted else None,
+            "posted_to": without_query(tab.url) if tab.shows_a_reply else None,
             "entries": {
                 place_of(frame): fields
                 for frame, fields in entries.items()
@@ -133,12 +140,13 @@ class Keeper:
 
     async def _reopen(self, record: dict[str, Any]) -> None:
         number = record["number"]
+        self._tabs.cause = Cause(restoring=True)
         tab = await self._tabs.open(number)
         tab.safe_url = record["url"]
         if record["posted_to"]:
             self._tabs.notes.append(
-                f"Tab {number} showed the reply to a form that was already sent to "
-                f"{record['posted_to']}. It shows the page before that now. Do not send it again."
+                f"Tab {number} showed {record['posted_to']}, the reply to something that was "
+                "already sent. It shows the page before that now. Do not send it again."
             )
         try:
             if record["url"].startswith("http"):
@@ -155,8 +163,17 @@ class Keeper:
         source = f"({load_script(PAGE / 'seed.js', 'seed')})(...{arguments})"
         seed = await tab.link.send("Page.addScriptToEvaluateOnNewDocument", source=source)
         tab.begin()
-        await tab.navigate(record["url"])
-        await tab.settle()
+        spent = self._session.spent
+
+        def is_unspent(event: Any) -> bool:
+            if used := spent.use_of(url := event["request"]["url"]):
+                self._tabs.notes.append(f"{without_query(url)} was not asked for a second time.")
+            return not used
+
+        # The page may now redirect to where the write led, or show that in a frame.
+        async with allowing_only({tab.link} if spent.uses else set(), is_unspent):
+            await tab.navigate(record["url"])
+            await tab.settle()
         await tab.link.send("Page.removeScriptToEvaluateOnNewDocument", **seed)
         if record.get("entries") and without_query(tab.url) == without_query(record["url"]):
             await self._refill(tab, record)

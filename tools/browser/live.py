@@ -10,12 +10,16 @@ from typing import Annotated, Any, Literal
 from playwright.async_api import Error
 from pydantic import BaseModel, Field
 
-from ...domain.actions import Call
+from ...domain.actions import Call, Intent
 from ...domain.errors import ActionError
+from ..action import Action
+from .actions import fields, mouse, navigation
 from .environment import BrowserEnvironment
 from .frame import Element
+from .intents import inspect
 from .link import Gate, Gone
 from .scripts import load_script
+from .spent import Cause
 from .tab import Tab
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -84,13 +88,27 @@ async def apply(env: BrowserEnvironment, given: Input) -> None:
     with suppress(ActionError):  # the click opened a dialog, or the page went away under it
         tab = await env.tab()
         if isinstance(given, Mouse):
-            return await _point(tab, given)
+            size = tab.page.viewport_size or {"width": 0, "height": 0}
+            at = {"x": given.x * size["width"], "y": given.y * size["height"]}
+            if given.type == "down":
+                await _begin_as(env, mouse.click_point, at)
+            return await _point(tab, given, at)
         await _withhold_field(tab)
         if given.type == "key":
+            if given.text.endswith(("Enter", "Space")):
+                await _begin_as(env, fields.send_keys, {"keys": given.text})
             await tab.gate.race(tab.page.keyboard.press(given.text))
         else:
             await tab.link.send("Input.insertText", text=given.text)
     return None
+
+
+async def _begin_as(env: BrowserEnvironment, action: Action, arguments: dict[str, Any]) -> None:
+    """Judge a person's input as the agent's, since a restore must not repeat their writes."""
+    intent = Intent(sends="unknown")
+    with suppress(ActionError):
+        intent = await inspect(action, arguments, env.tabs.current, env.element, env.scope)
+    env.begin(action, intent)
 
 
 async def _withhold_field(tab: Tab) -> None:
@@ -102,21 +120,21 @@ async def _withhold_field(tab: Tab) -> None:
                     await field.run("withhold")
 
 
-async def _point(tab: Tab, mouse: Mouse) -> None:
-    size = tab.page.viewport_size or {"width": 0, "height": 0}
-    event: dict[str, Any] = {"x": mouse.x * size["width"], "y": mouse.y * size["height"]}
-    if mouse.type == "wheel":
-        event |= {"type": "mouseWheel", "deltaX": mouse.dx, "deltaY": mouse.dy}
+async def _point(tab: Tab, given: Mouse, at: dict[str, float]) -> None:
+    event: dict[str, Any] = dict(at)
+    if given.type == "wheel":
+        event |= {"type": "mouseWheel", "deltaX": given.dx, "deltaY": given.dy}
     else:
-        event |= {"type": _MOUSE_EVENTS[mouse.type], "buttons": int(mouse.held)}
-        if mouse.held or mouse.type != "move":
-            event |= {"button": "left", "clickCount": mouse.clicks}
+        event |= {"type": _MOUSE_EVENTS[given.type], "buttons": int(given.held)}
+        if given.held or given.type != "move":
+            event |= {"button": "left", "clickCount": given.clicks}
     await tab.link.send("Input.dispatchMouseEvent", **event)
 
 
 async def _browse(env: BrowserEnvironment, given: Browsing) -> None:
     tab = env.tabs.current
     if given.type == "go":
+        env.tabs.cause = Cause()
         await env.navigate(given.text)
     elif given.type == "tab":
         env.tabs.switch(env.tabs.get(int(given.text) if given.text.isdecimal() else 0))
@@ -124,7 +142,7 @@ async def _browse(env: BrowserEnvironment, given: Browsing) -> None:
         await env.navigate(tab.safe_url if tab else "")  # so that no form is sent twice
     elif tab and given.type == "back":
         with suppress(ActionError):
-            await tab.gate.race(tab.page.go_back(wait_until="commit"), 5)
+            await navigation.go_back.run(env)
     elif tab and (dialog := tab.dialog):
         env.tabs.take_dialog(tab)
         with suppress(Error):

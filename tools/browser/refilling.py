@@ -1,6 +1,6 @@
 """Putting what was entered back into a restored tab's fields, without sending any of it."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -25,7 +25,7 @@ async def refill(tab: Tab, entries: dict[str, list[Any]]) -> dict[Frame, int]:
             continue
         frame = found[0]
         filled[frame] = 0
-        async with _only_reading({tab.link, frame.link}):
+        async with allowing_only({tab.link, frame.link}, _stays_and_reads):
             for field in fields:
                 await frame.run("begin")
                 filled[frame] += await frame.run("enterAgain", field)
@@ -33,16 +33,21 @@ async def refill(tab: Tab, entries: dict[str, list[Any]]) -> dict[Frame, int]:
     return filled
 
 
-@asynccontextmanager
-async def _only_reading(links: set[Link]) -> AsyncIterator[None]:
+def _stays_and_reads(event: Any) -> bool:
     """A field may send its form as soon as it changes. It may also fetch the next one's options."""
+    reads = event["request"]["method"] in ("GET", "HEAD", "OPTIONS")
+    return reads and event["resourceType"] != "Document"
+
+
+@asynccontextmanager
+async def allowing_only(links: set[Link], allows: Callable[[Any], bool]) -> AsyncIterator[None]:
+    """Abort each request, given as DevTools' `Fetch.requestPaused`, that is not allowed."""
 
     def judge(link: Link) -> Any:
         async def answer(event: Any) -> None:
-            reads = event["request"]["method"] in ("GET", "HEAD", "OPTIONS")
             request = event["requestId"]
             with suppress(ActionError):
-                if reads and event["resourceType"] != "Document":
+                if allows(event):
                     await link.send("Fetch.continueRequest", requestId=request)
                 else:  # an aborted navigation leaves the page as it is
                     await link.send("Fetch.failRequest", requestId=request, errorReason="Aborted")

@@ -40,23 +40,21 @@ _VERBS = {
 _NOUN_PHRASE = re.compile(
     r"^(待|已|未|我的)|(记录|历史|方式|须知|说明|帮助|指南|时间|日期|中心|列表|详情)$"
 )
-_SEARCH = re.compile(
+SEARCH = re.compile(
     r"\b(search|find|filter|look ?up|go)\b|搜索|搜尋|查询|查找|筛选|检索|搜一下", re.I
 )
-_SIGN_IN = re.compile(r"\b(sign|log) ?(in|on)\b|登\s?[录錄入陆]", re.IGNORECASE)
-_PAGING = re.compile(
+SIGN_IN = re.compile(r"\b(sign|log) ?(in|on)\b|登\s?[录錄入陆]", re.IGNORECASE)
+PAGING = re.compile(
     r"^\W*((next|prev(ious)?|first|last|older|newer|(load|show|view|see) more|more)( \w+)?"
     r"|(page )?\d+|[上下]一?页|[首尾末]页|(加载|查看|显示)?更多)?\W*$",
     re.IGNORECASE,
 )
-_AGREES = re.compile(
+AGREES = re.compile(
     r"^\W*(ok(ay)?|yes|confirm|continue|proceed|submit|accept|agree|done|finish|i.m sure"
     r"|确\s?[定认]|確[定認]|是|好|继续|提\s?交|同意|完成)",
     re.IGNORECASE,
 )
-_DECLINES = re.compile(
-    r"^\W*(cancel|no|back|close|not now|取\s?消|返回|关闭|否)\W*$", re.IGNORECASE
-)
+DECLINES = re.compile(r"^\W*(cancel|no|back|close|not now|取\s?消|返回|关闭|否)\W*$", re.IGNORECASE)
 _IRREVERSIBLE = re.compile(
     r"(can.?t|cannot) be undone|irreversibl|permanent|不可(恢复|撤销|逆)|无法(恢复|撤销)", re.I
 )
@@ -116,18 +114,18 @@ def risk_of_words(text: str) -> str | None:
 def risk_of_click(target: Facts) -> str | None:
     if target.is_field or target.role in ("tab", "summary", *REGIONS):
         return None
-    if _is_plain_link(target):
+    if is_plain_link(target):
         # Following a link only reads, unless its own address says that it acts.
         return _risk_of_label(target.name) if _ACTING_LINK.search(target.href) else None
     if risk := _risk_of_label(target.name) or _risk_of_label(target.hints):
         return risk
     if target.method.lower() == "delete":
         return "deletes"
-    if _DECLINES.match(target.name):
+    if DECLINES.match(target.name):
         return None
-    if _AGREES.match(target.name) and (risk := risk_of_words(target.question)):
+    if AGREES.match(target.name) and (risk := risk_of_words(target.question)):
         return risk
-    if target.submits or _AGREES.match(target.name):
+    if target.submits or AGREES.match(target.name):
         return _risk_of_form(target, target.name)
     return None
 
@@ -144,7 +142,7 @@ def risk_of_enter(target: Facts) -> str | None:
     buttons = target.default_button.split(" / ")
     if risk := next(filter(None, map(_risk_of_label, buttons)), None):
         return risk
-    if target.searches or target.role == "search" or _SEARCH.search(target.name):
+    if target.searches or target.role == "search" or SEARCH.search(target.name):
         return _risk_of_form(target, "search")
     chat = re.search(r"message|comment|reply|消息|评论|回复|留言", target.name, re.IGNORECASE)
     return _risk_of_form(target, target.default_button) or ("sends" if chat else None)
@@ -155,7 +153,7 @@ def risk_of_choice(option: str) -> str | None:
     return "deletes" if _risk_of_label(option) == "deletes" else None
 
 
-def _is_plain_link(target: Facts) -> bool:
+def is_plain_link(target: Facts) -> bool:
     scripted = not target.href or target.href.lower().startswith(("#", "javascript:"))
     routed = target.href.startswith(("#/", "#!"))
     return target.role == "link" and (routed or not scripted) and target.method in ("", "get")
@@ -179,7 +177,7 @@ def _risk_of_form(target: Facts, button: str) -> str | None:
     if target.method.lower() != "post":
         return None
     # Some frameworks post every search and every turn of a page back to the page's own address.
-    reads = _SEARCH.search(button) or _SIGN_IN.search(button) or (button and _PAGING.match(button))
+    reads = SEARCH.search(button) or SIGN_IN.search(button) or (button and PAGING.match(button))
     path = urlsplit(target.action or ("" if reads else target.url)).path.lower()
     for risk, words in _PATHS.items():
         if re.search(rf"(^|[/_-])({words})(/?|\.\w+|/\d+/?)$", path):

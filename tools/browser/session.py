@@ -12,18 +12,21 @@ from ..scope import Scope
 from .chromium import Chromium
 from .link import Gate
 from .profiles import load_profile, save_profile
+from .spent import SpentAddresses
 
 _STORAGE = "browser/storage"
+_SPENT = "browser/spent"
 _INDEXES = "browser/indexes"
 _INDEXES_RESERVED = 300
 
 
 class Session:
-    """Cookies, local storage and the counter of indexes are all that sub-tasks share."""
+    """Sub-tasks share only cookies, local storage, spent addresses and the counter of indexes."""
 
     def __init__(self, chromium: Chromium, scope: Scope) -> None:
         self.dialog_handlers: dict[Page, Callable[[Dialog], None]] = {}
         self.loss_handlers: list[Callable[[], None]] = []
+        self.spent = SpentAddresses()
         self.exits = AsyncExitStack()
         self.deaths = 0
         """How often the context has closed, or its browser has stopped answering."""
@@ -38,6 +41,7 @@ class Session:
         self._cookies: list[Any] = []
         self._local: dict[str, dict[str, str]] = {}
         self._saved: StorageState | None = None
+        self._saved_spent: dict[str, Any] = {}
         self._last_index = 0
         self._reserved: int | None = None
 
@@ -83,6 +87,9 @@ class Session:
 
     async def save(self) -> None:
         async with self._saving:
+            if (spent := dict(self.spent.uses)) != self._saved_spent:
+                await self._shelf.put(_SPENT, spent)
+                self._saved_spent = spent
             if self._saved is not None and (state := self._state()) != self._saved:
                 await self._shelf.put(_STORAGE, {"state": state, "profile": self._profile})
                 self._saved = state
@@ -114,6 +121,8 @@ class Session:
             await self.exits.aclose()
 
     async def _load(self) -> None:
+        self._saved_spent = await self._shelf.get(_SPENT) or {}
+        self.spent.uses = dict(self._saved_spent)
         name = self._scope.settings.browser_profile
         if kept := await self._shelf.get(_STORAGE):
             state, self._profile = kept["state"], kept["profile"]

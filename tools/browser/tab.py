@@ -10,10 +10,11 @@ from typing import Any
 from playwright.async_api import CDPSession, Dialog, Page
 
 from ...domain.errors import ActionError
-from ..net.guard import Guard
+from ..scope import Scope
 from .frame import Frame, install_hook
 from .frames import Frames
 from .link import Gate, Gone, Interrupted, Link
+from .spent import Cause, SpentAddresses
 from .traffic import Traffic
 
 NAVIGATION_SECONDS = 30.0
@@ -21,6 +22,7 @@ _SETTLE_SECONDS = 3.0
 _REQUESTS_SECONDS = 30.0
 _PARSING_SECONDS = 10.0
 _MOST_ROUNDS = 8
+_LARGEST_BODY = 256 * 1024
 
 
 @dataclass
@@ -52,10 +54,12 @@ class Tab:
     link: Link
     frames: Frames
 
-    def __init__(self, page: Page, guard: Guard) -> None:
+    def __init__(
+        self, page: Page, scope: Scope, spent: SpentAddresses, cause: Callable[[], Cause]
+    ) -> None:
         self.page = page
         self.gate = Gate()
-        self.traffic = Traffic(guard.refusal, self.wake)
+        self.traffic = Traffic(scope, cause, self.wake)
         self.effects = Effects()
         self.dialog: Dialog | None = None
         self.crashed = False
@@ -65,12 +69,14 @@ class Tab:
         """The page is the reply to a POST, so loading it again would send the form again."""
         self.seen_loading = False
         """False for a popup's first page, which may be the reply to a POST for all we know."""
-        self.safe_url = page.url
+        self.safe_url = "about:blank"
         """The latest address that is safe to load again."""
         self.status = 200
         self.failure: str | None = None
         """Why the page could not be loaded."""
-        self._guard = guard
+        self._guard = scope.guard
+        self._spent = spent
+        self._cause = cause
         self._loading = False
         self._document: dict[str, Any] = {}
         self._woken = asyncio.Event()
@@ -86,8 +92,19 @@ class Tab:
         self.link = Link(session, self.gate)
         info = await Gate().race(session.send("Target.getTargetInfo"))
         self.frames = Frames(self.page, self.link, info["targetInfo"]["targetId"], adopt)
-        self.traffic.page_url = self.url = self.safe_url = self.page.url
+        self._arrive_unseen(self.page.url)
         await adopt(session)
+
+    def _arrive_unseen(self, url: str) -> None:
+        """A popup asks for its first page before anything here can listen."""
+        self.traffic.page_url = self.url = url
+        if url.startswith("http"):
+            self._spent.note_request(url, self._cause(), whole_tab=False)
+        self._note_safe_url()
+
+    def _note_safe_url(self) -> None:
+        if not self.shows_a_reply:
+            self.safe_url = self.url
 
     async def _prepare(self, link: Link) -> None:
         def on_chooser(event: Any) -> None:
@@ -118,13 +135,20 @@ class Tab:
             asyncio.shield(
                 asyncio.gather(
                     free.send("Page.enable"),
-                    free.send("Network.enable", maxTotalBufferSize=0, maxPostDataSize=2048),
+                    free.send(
+                        "Network.enable", maxTotalBufferSize=0, maxPostDataSize=_LARGEST_BODY
+                    ),
                     free.send("Page.setInterceptFileChooserDialog", enabled=True),
                     install_hook(free),
                     return_exceptions=True,
                 )
             )
         )
+
+    @property
+    def shows_a_reply(self) -> bool:
+        """Whether a write led to the page, so that a restore must not ask for it."""
+        return self.posted or self._spent.use_of(self.url) is not None
 
     @property
     def is_leaving(self) -> bool:
@@ -192,7 +216,7 @@ class Tab:
             if not self.effects.navigated:
                 self.status = found["status"]
                 if self.url.startswith("chrome-error:"):
-                    self.url = self.safe_url = found["url"]
+                    self._arrive_unseen(found["url"])
                     self.failure = "it did not load"
                 if self.failure or self.status >= 400:
                     self.failure = self._guard.refusal(self.url) or self.failure
@@ -281,7 +305,7 @@ class Tab:
         document = self._document if self._document.get("id") == frame["loaderId"] else {}
         self.seen_loading = bool(document)
         self.posted = document.get("method", "GET") != "GET"
-        self.safe_url = self.safe_url if self.posted else self.url
+        self._note_safe_url()
         self.status = document.get("status", 200)
         problem = document.get("error", "it did not load") if "unreachableUrl" in frame else None
         refusal = self._guard.refusal(self.url) if problem or self.status >= 400 else None
@@ -296,7 +320,8 @@ class Tab:
                 event["url"].partition("?")[0] != self.url.partition("?")[0]
             )
             self.url = event["url"]
-            self.safe_url = self.safe_url if self.posted else self.url
+            self._spent.note_move(self.url, self._cause())
+            self._note_safe_url()
             if not self._document.get("pending"):
                 self._set_loading(False)
 
@@ -312,8 +337,15 @@ class Tab:
         self.effects.popups += 1
 
     def _on_request(self, event: Any) -> None:
-        if event.get("type") == "Document" and event.get("frameId") == self.frames.top_id:
-            method = event["request"]["method"]
+        if event.get("type") != "Document":
+            return
+        request, whole_tab = event["request"], event.get("frameId") == self.frames.top_id
+        if (method := request["method"]) == "GET":
+            url = request["url"] + request.get("urlFragment", "")
+            self._spent.note_request(url, self._cause(), whole_tab=whole_tab)
+        else:
+            self._cause().posted = True
+        if whole_tab:
             self._document = {"id": event["requestId"], "method": method, "pending": True}
 
     def _on_response(self, event: Any) -> None:

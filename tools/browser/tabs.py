@@ -11,6 +11,7 @@ from ...domain.errors import ActionError, HandiworkError
 from ..scope import Scope
 from .link import Gate
 from .session import Session
+from .spent import Cause
 from .tab import Tab
 from .wording import quote
 
@@ -27,6 +28,7 @@ class Tabs:
         self.notes: list[str] = []
         self.files: list[str] = []
         """Both are reported with the next result."""
+        self.cause = Cause()
         self._session = session
         self._scope = scope
         self._recent: list[Tab] = []
@@ -96,7 +98,7 @@ class Tabs:
         await asyncio.gather(*self._chores, return_exceptions=True)
 
     def _watch(self, page: Page) -> Tab:
-        tab = Tab(page, self._scope.guard)
+        tab = Tab(page, self._scope, self._session.spent, lambda: self.cause)
         self._session.dialog_handlers[page] = lambda dialog: self._on_dialog(tab, dialog)
         page.on("popup", lambda popup: self._arrive(tab, self._adopt(self._watch(popup))))
         page.on("download", lambda download: self._arrive(tab, self._keep(download)))

@@ -11,16 +11,14 @@ from playwright.async_api import CDPSession
 
 from ...domain.actions import Write
 from ..net.addresses import site_of
+from ..scope import Scope
+from .sent import write_of
+from .spent import Cause
 
 _AWAITED = {"Document", "XHR", "Fetch", "Script", "Stylesheet"}
 _CALLS = {"Document", "XHR", "Fetch"}
 _READS = {"GET", "HEAD", "OPTIONS"}
-_TELEMETRY = re.compile(
-    r"(^|[/._-])(analytics|beacon|telemetry|heartbeat|keepalive|sentry|rum|pixel|hm\.gif)([/._-]|$)"
-    r"|/(collect|track(ing)?|metrics|ping|log|stats|csp-report)/?$",
-    re.IGNORECASE,
-)
-
+_REJECTIONS = (400, 422)
 _TIMESTAMP = re.compile(r"\d{10,}")
 _REPEATS_OF_POLLING = 2
 _REPEATS_OF_A_LOOP = 3
@@ -39,7 +37,8 @@ class Request:
     deadline: float
     reported: bool
     """The action itself made this call, so the model hears if it fails."""
-    is_write: bool
+    write: Write | None
+    own: bool
     status: int | None = None
 
     @property
@@ -48,16 +47,21 @@ class Request:
 
 
 class Traffic:
-    def __init__(self, refusal: Callable[[str], str | None], on_change: Callable[[], None]) -> None:
+    def __init__(
+        self, scope: Scope, cause: Callable[[], Cause], on_change: Callable[[], None]
+    ) -> None:
         self.page_url = ""
         self.finished = 0
-        self._refusal = refusal
+        self._scope = scope
+        self._cause = cause
         self._on_change = on_change
         self._open: dict[str, Request] = {}
         self._acting = False
         self._loaded = False
         self._unprompted: Counter[int] = Counter()
         self._answered: Counter[str] | None = None
+        self._silent: set[str] = set()
+        """Other sites that have left a request unanswered, as a blocked tracker does."""
         self._writes: list[Write] = []
         self._failures: list[str] = []
 
@@ -69,6 +73,7 @@ class Traffic:
 
     def begin(self) -> None:
         self._acting, self._loaded, self._answered = True, False, None
+        self._note_silence()
         for request in self._open.values():
             request.deadline = 0
 
@@ -89,6 +94,7 @@ class Traffic:
         """What a new page requests while it loads is its own doing, not the action's."""
         self.page_url, self._loaded = url, True
         self._unprompted.clear()
+        self._note_silence()
         self._open = {key: r for key, r in self._open.items() if r.kind == "Document"}
 
     def forget_frame(self, frame: str) -> None:
@@ -118,10 +124,10 @@ class Traffic:
         if kind not in _AWAITED or not url.startswith("http"):
             return
         if (earlier := self._open.get(event["requestId"])) and "redirectResponse" in event:
-            if earlier.is_write and method in _READS:
-                self._writes.append(Write(what=earlier.name, ok=True))
-                earlier.is_write, earlier.method, earlier.url = False, method, url
-            elif not earlier.is_write:
+            if earlier.write and method in _READS:
+                self._report(earlier, None)
+                earlier.write, earlier.method, earlier.url = None, method, url
+            elif not earlier.write:
                 earlier.url = url
             return
         if kind == "Document" or self._is_prompted(event):
@@ -131,23 +137,32 @@ class Traffic:
         url, method, kind = event["request"]["url"], event["request"]["method"], event["type"]
         homes = (self.page_url, event.get("documentURL", ""))
         own = kind == "Document" or site_of(url) in map(site_of, homes)
-        telemetry = (
-            kind != "Document"
-            and not (own and method in _READS)
-            and _TELEMETRY.search(without_query(url)) is not None
-        )
-        reported = self._acting and kind in _CALLS and not self._loaded and not telemetry
-        writes = reported and own and method not in _READS
-        if telemetry:
-            seconds = _BRIEFLY if own else 0
+        reported = self._acting and kind in _CALLS and not self._loaded
+        write = self._write_of(event["request"]) if reported and own else None
+        if not own and site_of(url) in self._silent:
+            seconds = 0
         elif kind != "Document" and _LONG_POLL.search(without_query(url)):
             seconds = _BRIEFLY
         elif self._loaded:
             seconds = _AT_LOAD if own else _BRIEFLY
         else:
-            seconds = _WRITE if writes else _READ
+            seconds = _WRITE if write else _READ
         frame, deadline = event.get("frameId", ""), time.monotonic() + seconds
-        return Request(method, url, kind, frame, deadline, reported, writes)
+        return Request(method, url, kind, frame, deadline, reported and seconds > 0, write, own)
+
+    def _write_of(self, request: Any) -> Write | None:
+        """A GET is a write only as the first request of a risky action."""
+        cause, method = self._cause(), request["method"]
+        cause.calls += 1
+        if method in _READS and not (cause.intent.risk and cause.calls == 1):
+            return None
+        cause.posted |= method not in _READS and cause.intent.sends != "nothing"
+        name = f"{method} {without_query(request['url'])}"
+        return write_of(name, request, cause.intent, self._scope.secrets.mask)
+
+    def _note_silence(self) -> None:
+        late = (r for r in self._open.values() if 0 < r.deadline < time.monotonic())
+        self._silent |= {site_of(r.url) for r in late if not r.own and r.status is None}
 
     def _is_prompted(self, event: Any) -> bool:
         """False for polling: a request from a repeating timer, or one that keeps coming back."""
@@ -168,6 +183,7 @@ class Traffic:
         if not (request := self._open.get(event["requestId"])):
             return
         status = request.status = event["response"]["status"]
+        self._silent.discard(site_of(request.url))
         self._report(request, f"HTTP {status}" if status >= 400 else None)
         # A body that the page never reads, or a stream, has no end to wait for.
         request.deadline = min(request.deadline, time.monotonic() + _BODY)
@@ -181,9 +197,11 @@ class Traffic:
         self._close(event["requestId"])
 
     def _report(self, request: Request, problem: str | None) -> None:
-        problem = problem and (self._refusal(request.url) or problem)
-        if request.is_write:
-            self._writes.append(Write(what=request.name, ok=not problem, detail=problem or ""))
+        problem = problem and (self._scope.guard.refusal(request.url) or problem)
+        if write := request.write:
+            write.ok, write.rejected = not problem, request.status in _REJECTIONS
+            write.detail = "; ".join(filter(None, [problem, write.detail])) if problem else ""
+            self._writes.append(write)
         if request.reported and problem:
             self._failures.append(f"{request.name} failed: {problem.rstrip('.')}.")
 

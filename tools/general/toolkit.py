@@ -48,12 +48,7 @@ class GeneralToolkit:
     """`browser` is borrowed for searching, and is its owner's to close."""
 
     def __init__(
-        self,
-        scope: Scope,
-        printer: Printer,
-        browser: Toolkit | None,
-        extra: Offer,
-        _: object = None,
+        self, scope: Scope, printer: Printer, browser: Toolkit | None, extra: Offer
     ) -> None:
         self._scope = scope
         self._extra = extra

@@ -10,6 +10,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from ...domain.actions import ActionResult, Write
+from ...domain.writes import digest
 from ...llm.schema import Schema
 from ..environment import Environment
 from .connection import Connection
@@ -73,11 +74,23 @@ class Tool:
         try:
             raw = await self.connection.call(self.name, arguments, repeatable=self.reads_only)
             result = await stored_result(environment.scope, self.label, raw, self.connection.redact)
+            answered = True
         except (Unsent, Unanswered, Refused) as failure:
+            answered = False
             result = ActionResult(text=self._failed(failure), error=True)
         if not self.reads_only:
             detail = result.text[:300] if result.error else ""
-            result.writes = [Write(what=self.label, ok=not result.error, detail=detail)]
+            write = Write(
+                what=self.label,
+                ok=not result.error,
+                detail=detail,
+                rejected=answered and result.error,
+            )
+            write.sent = {name: digest(value) for name, value in arguments.items()}
+            write.subject = next(
+                (n for n in self.schema.get("properties", {}) if n in arguments), ""
+            )
+            result.writes = [write]
         if self.connection.sessions > sessions:
             result.text += "\n(The connection had been lost. The server's session state is gone.)"
         return result

@@ -104,8 +104,7 @@ async def test_polling_neither_holds_up_an_action_nor_counts_as_its_write(browse
     release = threading.Event()
     await browser.open(
         """<p id=c></p><button onclick="setTimeout(() => tell('x'), 150);
-        navigator.sendBeacon('/missing');
-        fetch('/api/analytics', {method: 'POST'})">Go</button><script>
+        navigator.sendBeacon('/missing')">Go</button><script>
         setInterval(() => { c.innerText = Date.now(); fetch('/missing', {method: 'POST'}); }, 40);
         new EventSource('/hang')</script>""",
         hang=lambda _: release.wait(60) and "",

@@ -28,15 +28,20 @@ def _complete(url: str) -> str:
     return f"https://{url}" if re.match(r"[\w-]+(\.[\w-]+)+([/?#]|$)", url) else url
 
 
+def _may_repeat_a_write(env: BrowserEnvironment, url: str) -> bool:
+    return env.session.spent.use_of(url) in ("acted", "may_act")
+
+
 @action(effect="returns")
 async def go_back(env: BrowserEnvironment) -> ActionResult:
     history = await (await env.tab()).link.send("Page.getNavigationHistory")
-    earlier = history["entries"][: history["currentIndex"]]
+    entries = history["entries"][: history["currentIndex"]]
+    earlier = [entry for entry in entries if not _may_repeat_a_write(env, entry["url"])]
     if not earlier or earlier[-1]["url"] == "about:blank":
         raise ActionError("This tab has no earlier page.")
     result = await env.act(
         lambda tab: tab.leave("Page.navigateToHistoryEntry", entryId=earlier[-1]["id"]),
-        "Went back.",
+        "Went back." if earlier[-1] is entries[-1] else "Went back, past the reply to a form.",
     )
     result.changed = True
     return result
@@ -49,13 +54,13 @@ async def reload(env: BrowserEnvironment) -> ActionResult:
         await env.keeper.replace(tab)
         return ActionResult(text="Opened the crashed tab again.", changed=True)
     tab = await env.tab()
+    if tab.posted or _may_repeat_a_write(env, tab.url):
+        raise ActionError(
+            "This page is the reply to a form or a link that acts. Reloading would send the form "
+            "again. Use go_back, or open another address."
+        )
     if not tab.seen_loading:
         return await env.navigate(tab.url.partition("#")[0])
-    if tab.posted:
-        raise ActionError(
-            "This page is the reply to a form, and reloading would send the form again. "
-            "Use go_to_url instead."
-        )
     return await env.act(lambda tab: tab.leave("Page.reload"), "Reloaded.")
 
 
