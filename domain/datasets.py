@@ -1,7 +1,9 @@
 """Datasets: typed rows in which every cell has a receipt."""
 
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from typing import Literal, NamedTuple
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -39,10 +41,15 @@ class Receipt(NamedTuple):
     """False unless code read or found the value in the source, or computed it from such values."""
 
 
+as_receipt: Callable[[Iterable[Any]], Receipt] = partial(tuple.__new__, Receipt)
+"""Make a receipt from all three of its fields, several times faster than its constructor does."""
+
+
 class Column(BaseModel):
     name: str
     type: ColumnType = "text"
     unit: str | None = None
+    """What the values count, with any multiple: `%`, `亿元`, `million USD`."""
     origin: Literal["source", "computed", "user", "model"] = "source"
     note: str | None = None
     """What a reader should know, such as why the values stayed text."""
@@ -61,6 +68,8 @@ class Dataset(BaseModel):
     """What a reader should know about the whole: why collecting stopped, what was left out."""
     complete: bool = True
     """False if it is known to lack rows that were asked for; `notes` says why."""
+    totals: list[int] = []
+    """The rows that sum up or average other rows, by their place in `rows`."""
 
     def outline(self) -> "DatasetOutline":
         return DatasetOutline(
@@ -70,9 +79,10 @@ class Dataset(BaseModel):
             row_count=len(self.rows),
             sample=self.rows if len(self.rows) <= 7 else self.rows[:3] + self.rows[-1:],
             unverified=sum(
-                not receipt.verified and self.sources[receipt.source].kind not in ("model", "user")
+                self.sources[receipt.source].kind not in ("model", "user")
                 for row in self.receipts
                 for receipt in row
+                if not receipt.verified
             ),
             notes=self.notes,
             origin=self.sources[0].location[:300] if self.sources else "",

@@ -22,6 +22,31 @@ _NOTES = {
         "Kept as text: {} could be a date, a fraction or a pair",
         "{} 可能是日期、分数或一对数值，保留为文本",
     ),
+    "letter": (
+        "Kept as text: “{}” could be a multiple or a unit",
+        "“{}”可能是数量级，也可能是单位，保留为文本",
+    ),
+    "unscaled": (
+        "“{}” could be a multiple or a unit; the numbers are as written",
+        "“{}”可能是数量级，也可能是单位；数值未作换算",
+    ),
+    "month": (
+        "Kept as text: {} could be numbers or different months",
+        "{} 可能是数值，也可能是不同的月份，保留为文本",
+    ),
+    "october": ("A month written .1 is read as October", "写作 .1 的月份按十月读取"),
+    "january": ("A month written .1 is read as January", "写作 .1 的月份按一月读取"),
+    "century": ("Years have two digits: “{}” is read as {}", "年份只有两位：“{}”按 {} 读取"),
+    "year_first": (
+        "Kept as text: in {} the year could come first or last",
+        "无法确定 {} 中年份在前还是在后，保留为文本",
+    ),
+    "remark": ("Not counted in the values: {}", "数值未计入：{}"),
+    "stated": ("The table says: {}", "表中注明：{}"),
+    "multiplied": (
+        "Multiplied out as the table says (“{}”), except in {} rows that this is not for",
+        "已按表中注明的“{}”换算，其中 {} 行不适用，未换算",
+    ),
     "mixed": ("Kept as text because of values such as {}", "含有 {} 等值，保留为文本"),
     "strays": ("{} unreadable, left empty: {}", "{} 个值无法识别，已留空：{}"),
     "lone": ("{} stood alone and is put here by its size", "{} 单独出现，按数值大小归入此列"),
@@ -53,13 +78,30 @@ _NOTES = {
         "Row {} has {} cells where the header has {}; the missing ones are empty.",
         "第 {} 行有 {} 个单元格，而表头有 {} 个；缺少的已留空。",
     ),
-    "total": (
-        "The last row is a total and is left out: {}",
-        "最后一行是合计，未计入数据：{}",
+    "totals": (
+        "Total or average rows, left out of the data ({}): {}",
+        "{} 行是合计或平均，未计入数据：{}",
     ),
+    "totals_kept": (
+        "Total or average rows, which sums, averages and counts leave out ({}): {}",
+        "{} 行是合计或平均，求和、平均和计数时不计入：{}",
+    ),
+    "stale": (
+        "Called a total, though the other rows do not add up to it ({}): {}",
+        "{} 行标为合计，但与其余各行之和不符：{}",
+    ),
+    "not_total": (
+        "Kept as data, since the other rows do not add up to it ({}): {}",
+        "{} 行与其余各行之和不符，仍作为数据保留：{}",
+    ),
+    "without_totals": ("The total rows of {} were left out.", "未计入 {} 中的合计行。"),
     "formulas": (
         "Formulas with no saved result are empty ({}). Open and save the file to fill them.",
         "未保存计算结果的公式已留空（{}）。用表格软件打开并保存即可补全。",
+    ),
+    "merged": (
+        "A number that is merged over several rows is given in the first of them only.",
+        "跨行合并的数值只记在第一行。",
     ),
     "hidden": (
         "Rows, columns or sheets hidden in the file are included.",
@@ -71,6 +113,8 @@ _NOTES = {
     "high": ("{} high", "{} 最高"),
     "page": ("{}, page {}", "{}，第 {} 页"),
     "query": ("Query result", "查询结果"),
+    "computed": ("{} from {}", "{}（来自 {}）"),
+    "filtered": ("{} where {}", "{}，条件 {}"),
     "figure": ("not found in the sources", "来源中未找到"),
     "differs": ("not what the sources give for {}", "与来源中“{}”的数据不符"),
     "url": ("link not found in the sources", "来源中未找到此链接"),

@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
 from ....domain.datasets import Column, Value
 from ....domain.language import Language
+from ....domain.threads import stoppable
+from .letters import with_letters_read
+from .meanings import meaning_of
 from .quantities import Mark, read_quantity
 from .text import bare, is_missing
 from .units import is_unit
@@ -40,8 +43,12 @@ _LABEL = re.compile(
 
 class Typed(NamedTuple):
     column: Column
-    values: dict[int, Value]
-    """By row. A row that is absent is empty."""
+    values: list[Value]
+    """One for each row."""
+
+
+def add_note(column: Column, note: str) -> None:
+    column.note = f"{column.note}; {note}" if column.note else note
 
 
 class Ambiguous(Exception):
@@ -59,15 +66,20 @@ class Locale:
 class Cells:
     """A column's texts, each read once."""
 
-    def __init__(self, header: str, texts: Iterable[str]) -> None:
+    def __init__(self, header: str, texts: Sequence[str]) -> None:
         self.header = header
-        self.texts = {row: t for row, text in enumerate(texts) if not is_missing(t := bare(text))}
+        self.size = len(texts)
+        bared = {text: bare(text) for text in stoppable(set(texts))}
+        filled = {text: short for text, short in bared.items() if not is_missing(short)}
+        self.texts = {row: filled[text] for row, text in enumerate(texts) if text in filled}
         trim = next((extra for name, extra in _DECORATED if name.search(header)), None)
-        read = {
-            row: q
-            for row, text in self.texts.items()
-            if (q := read_quantity(trim.sub("", text) if trim else text))
+        found = {
+            text: read_quantity(trim.sub("", text) if trim else text)
+            for text in stoppable(filled.values())
         }
+        read, self.doubtful = with_letters_read(
+            header, {row: q for row, text in self.texts.items() if (q := found[text])}
+        )
         # "35人想要" has a unit if most of its column shares it; "3 Idiots" has none.
         words = Counter(q.unit for q in read.values() if q.unit)
         known = {
@@ -77,6 +89,9 @@ class Cells:
         }
         self.quantities = {row: q for row, q in read.items() if not q.unit or q.unit in known}
         self.numeric = self.mostly(self.quantities) and not self._are_codes()
+
+    def typed(self, column: Column, values: Mapping[int, Value]) -> Typed:
+        return Typed(column, list(map(values.get, range(self.size))))
 
     def mostly(self, read: Collection[int]) -> bool:
         """Whether the rows that could not be read are few enough to leave empty."""
@@ -104,6 +119,6 @@ class Cells:
             # 4K and 8K, or seats 12B and 14B
             or any(
                 all(q.scale == letter and q.digits.isdigit() and not q.unit for q in found)
-                for letter in "KMBw"
+                for letter in ("" if meaning_of(self.header) == "amount" else "KMBTw")
             )
         )

@@ -6,57 +6,66 @@ from decimal import Decimal
 
 from ....domain.datasets import Column
 from ....domain.language import Language
+from ....domain.threads import stoppable
 from ..notes import examples, say
-from .cells import CODE, WARMTH, Ambiguous, Cells, Locale, Typed
-from .date_columns import dates, day_numbers
-from .quantities import Mark, Pair, Quantity, as_number, read_pair
+from .cells import CODE, WARMTH, Ambiguous, Cells, Locale, Typed, add_note
+from .date_columns import dated_numbers, dates
+from .headings import Heading, read_heading
+from .letters import with_letters_read
+from .quantities import REMARK, Mark, Pair, Quantity, as_number, read_pair
 from .text import plain
-from .units import SCALES, Heading, convert, is_unit, read_heading
+from .units import SCALES, convert, is_currency, is_unit, join_unit
 
 _ENDS = re.compile(r"hi|lo|max|min|day|night|[高低白夜晚昼]", re.IGNORECASE)
 
 
 def type_column(cells: Cells, locale: Locale) -> list[Typed]:
-    """The typed columns that these cells make; none if they are text. Raises Ambiguous."""
+    """Return the typed columns that these cells make, or none for text. Raises Ambiguous."""
     if cells.numeric:
+        if cells.doubtful and cells.doubtful.kept_as == "text":
+            raise Ambiguous(say(locale.language, "letter", cells.doubtful.letter))
         heading = read_heading(cells.header)
-        typed = day_numbers(cells, locale) or _numbers(heading, cells.quantities, locale)
+        typed = dated_numbers(cells, locale) or _numbers(cells, heading, cells.quantities, locale)
     elif CODE.search(cells.header):
         return []
     else:
         typed = dates(cells, locale) or _pairs(cells, locale)
-    if typed and (strays := cells.strays({row for t in typed for row in t.values})):
-        _add_note(typed[0].column, say(locale.language, "strays", len(strays), examples(strays)))
-    strays = cells.strays(cells.quantities)
-    if not typed and 0 < len(strays) <= len(cells.quantities):
+    strays = [] if typed else cells.strays(cells.quantities)
+    if 0 < len(strays) <= len(cells.quantities):
         raise Ambiguous(say(locale.language, "mixed", examples(strays)))
     return typed
 
 
-def _add_note(column: Column, note: str) -> None:
-    column.note = f"{column.note}; {note}" if column.note else note
-
-
-def _numbers(heading: Heading, found: dict[int, Quantity], locale: Locale) -> list[Typed]:
+def _numbers(
+    cells: Cells, heading: Heading, found: dict[int, Quantity], locale: Locale
+) -> list[Typed]:
     mark, doubt = _mark(found.values(), locale)
-    own_scale = any(q.scale or q.unit for q in found.values())
+    # A bare currency sign changes nothing: under "in millions", $120 is 120 million.
+    signs = {q.unit for q in found.values() if q.unit}
+    signed = heading.scale > 1 and len(signs) == 1 and all(map(is_currency, signs))
+    own_scale = any(q.scale for q in found.values()) or bool(signs and not signed)
+    stated = heading.stated
+    if signed and not heading.unit:
+        stated = join_unit(heading.scale, next(iter(signs)))
     by_unit: dict[str | None, dict[int, Decimal]] = {}
-    for row, q in found.items():
-        scale = heading.scale if own_scale and not q.scale else 1
-        unit = q.unit or (heading.unit if own_scale else heading.stated)
+    for row, q in stoppable(found.items()):
+        scale = heading.scale if own_scale and not q.scale and q.unit != "%" else 1
+        unit = (q.unit or heading.unit) if own_scale else stated
         by_unit.setdefault(unit, {})[row] = q.value(mark) * scale
     groups, converted = _merge_units(by_unit, locale)
     typed = []
     for unit, values in groups.items():
         name = heading.name if len(groups) == 1 else f"{heading.name} {unit}"
         column = Column(name=name, type="number", unit=unit, note=doubt)
+        if letter := heading.doubtful or (cells.doubtful and cells.doubtful.letter):
+            add_note(column, say(locale.language, "unscaled", letter))
         if unit in converted:
-            _add_note(column, say(locale.language, "converted", unit, ", ".join(converted[unit])))
+            add_note(column, say(locale.language, "converted", unit, ", ".join(converted[unit])))
         if rough := [
             found[r].digits + (found[r].scale or "") for r in values if found[r].approximate
         ]:
-            _add_note(column, say(locale.language, "approximate", examples(rough)))
-        typed.append(Typed(column, {row: as_number(value) for row, value in values.items()}))
+            add_note(column, say(locale.language, "approximate", examples(rough)))
+        typed.append(cells.typed(column, {row: as_number(value) for row, value in values.items()}))
     return typed
 
 
@@ -101,7 +110,8 @@ def _merge_units(
 
 
 def _pairs(cells: Cells, locale: Locale) -> list[Typed]:
-    pairs = {row: pair for row, text in cells.texts.items() if (pair := read_pair(text))}
+    read = {text: read_pair(text) for text in stoppable(set(cells.texts.values()))}
+    pairs = {row: pair for row, text in cells.texts.items() if (pair := read[text])}
     joints = {"~" if pair.joint == "-" else pair.joint for pair in pairs.values()}
     singles = {row: q for row, q in cells.quantities.items() if row not in pairs}
     if len(joints) != 1 or len(singles) > len(pairs) or not cells.mostly(pairs | singles):
@@ -121,28 +131,38 @@ def _pairs(cells: Cells, locale: Locale) -> list[Typed]:
     headings = _halves(cells.header, joint, pairs.values(), locale.language)
     typed = []
     for heading, half, lone in zip(headings, (first, second), placed, strict=True):
-        typed += _numbers(heading, half | lone, locale)
+        found, doubt = with_letters_read(cells.header, half | lone)
+        if doubt and doubt.kept_as == "text":
+            raise Ambiguous(say(locale.language, "letter", doubt.letter))
+        typed += _numbers(
+            cells,
+            heading._replace(doubtful=doubt.letter if doubt else heading.doubtful),
+            found,
+            locale,
+        )
         if lone:
             texts = examples(cells.texts[row] for row in lone)
-            _add_note(typed[-1].column, say(locale.language, "lone", texts))
+            add_note(typed[-1].column, say(locale.language, "lone", texts))
+    if remarks := [match[0] for text in cells.texts.values() if (match := REMARK.search(text))]:
+        add_note(typed[0].column, say(locale.language, "remark", examples(remarks)))
     return typed
 
 
 def _beyond(
     singles: dict[int, Quantity], own: dict[int, Quantity], other: dict[int, Quantity]
 ) -> dict[int, Quantity]:
-    """The lone values that only this half could hold, as when a forecast drops today's high.
+    """Find the lone values that only this half could hold, as when a forecast drops today's high.
 
     They lie outside the other half's range, and nearer to this one's. The rest stay strays.
     """
-
-    def distance(value: Quantity, half: dict[int, Quantity]) -> Decimal:
-        span = [_rough(quantity) for quantity in half.values()]
-        return max(min(span) - _rough(value), _rough(value) - max(span), Decimal(0))
-
     if len(own) < 3:
         return {}
-    return {row: q for row, q in singles.items() if distance(q, other) > 2 * distance(q, own)}
+    near, far = (sorted(map(_rough, half.values())) for half in (own, other))
+
+    def distance(value: Quantity, span: list[Decimal]) -> Decimal:
+        return max(span[0] - _rough(value), _rough(value) - span[-1], Decimal(0))
+
+    return {row: q for row, q in singles.items() if distance(q, far) > 2 * distance(q, near)}
 
 
 def _is_measure(pair: Pair, heading: Heading) -> bool:

@@ -4,6 +4,7 @@ import calendar
 import re
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import cache
 from typing import NamedTuple
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -20,14 +21,17 @@ _FORMS = [
         rf"{_YEAR} ?年 ?(?P<month>\d\d?) ?月份?",
         rf"{_YEAR}[-/](?P<month>\d\d)",
         r"(?P<a>\d\d?)(?P<s>[-/.])(?P<b>\d\d?)(?P=s)(?P<year>[12]\d{3})",
-        r"(?P<a>\d\d?)/(?P<b>\d\d?)/(?P<year>\d\d)",
+        r"(?P<a>\d\d?)(?P<s>[-/.])(?P<b>\d\d?)(?P=s)(?P<year>\d\d)",
+        rf"(?P<year>\d\d)年(?P<month>\d\d?)月{_DAY}[日号]?",
+        rf"(?P<month>\d\d?)[-/]{_YEAR}",
         r"(?P<a>\d\d?)[-/](?P<b>\d\d?)",
         rf"{MONTH_NAME} {_DAY}(?:,? {_YEAR})?",
-        rf"{_DAY}[- ]{MONTH_NAME}(?:(?:-|,? )(?P<year>[12]\d{{3}}|\d\d))?",
-        rf"{MONTH_NAME},? {_YEAR}",
+        rf"{_DAY}(?:[-/ ]|\. ?){MONTH_NAME}(?:(?:[-/]|,? )(?P<year>[12]\d{{3}}|\d\d))?",
+        rf"{MONTH_NAME}(?:-|,? ){_YEAR}",
         rf"{_DAY}日",
     )
 ]
+_FOREIGN = re.compile(r"\d\d?\.? (de )?[a-zà-ÿ]{3,10}\.? (de )?[12]\d{3}")
 _NEAR = {
     "大前天": -3, "前天": -2, "昨天": -1, "昨日": -1, "yesterday": -1, "今天": 0, "今日": 0,
     "今夜": 0, "今晚": 0, "刚刚": 0, "today": 0, "tonight": 0, "just now": 0, "明天": 1, "明日": 1,
@@ -60,6 +64,8 @@ class Written(NamedTuple):
     """Days from today."""
     weekday: int | None = None
     time: str = ""
+    short_year: bool = False
+    """The year has two digits, and only the whole column can tell its century."""
 
 
 def read_date(text: str) -> Written | None:
@@ -67,6 +73,8 @@ def read_date(text: str) -> Written | None:
     if len(text) > 60:
         return None
     text, time = _without_time(text.lower())
+    if _FOREIGN.fullmatch(text):
+        text = _in_english(text)
     if ago := _AGO.fullmatch(text):
         return Written(offset=-(int(ago[1]) * _HOURS.get(ago[2] or ago[3], 0) // 24))
     near, named = _NEAR_WORD.search(text), _WEEKDAY.search(text)
@@ -86,14 +94,34 @@ def read_date(text: str) -> Written | None:
         return None
     parts = match.groupdict()
     year, month, day = (int(parts[k]) if parts.get(k) else None for k in ("year", "month", "day"))
-    if year is not None and year < 100:
-        year += 2000 if year < 69 else 1900
     if "name" in parts:
         month = MONTHS.index(parts["name"][:3]) + 1
     either = (int(parts["a"]), int(parts["b"])) if "a" in parts else None
     if parts.get("s") == "." and either:  # Nobody writes the month first with dots.
         (day, month), either = either, None
-    return found._replace(year=year, month=month, day=day, either=either)
+    short = year is not None and year < 100
+    return found._replace(year=year, month=month, day=day, either=either, short_year=short)
+
+
+def _in_english(text: str) -> str:
+    """Translate the month of "3. März 2024" or "3 de marzo de 2024"."""
+    words = [word for word in text.split() if word != "de"]
+    names = [word.rstrip(".") for word in words]
+    if any(re.fullmatch(MONTH_NAME, name) for name in names):
+        return " ".join(words)
+    return " ".join(_foreign_months().get(n, word) for n, word in zip(names, words, strict=True))
+
+
+@cache
+def _foreign_months() -> dict[str, str]:
+    from babel.dates import get_month_names
+
+    return {
+        name.lower().rstrip("."): MONTHS[number - 1]
+        for language in ("de", "fr", "es", "it", "pt", "nl")
+        for width in ("wide", "abbreviated")
+        for number, name in get_month_names(width, locale=language).items()
+    }
 
 
 def read_day_number(text: str) -> str | None:

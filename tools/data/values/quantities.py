@@ -4,17 +4,19 @@ import re
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from .units import CURRENCY, SCALE, SCALES, is_unit
+from .units import CURRENCY, LETTER_SCALES, SCALE, SCALES, is_currency, is_unit
 
 Mark = Literal[".", ","]
 """The decimal separator."""
 
+_RISE = r"[+▲↑]|上[涨升]|增[长加]|[涨升增]|[Uu]p(?= )"
+_FALL = r"[-▼↓]|零下|下[跌降滑]|减少|[跌降减]|[Dd]own(?= )"
 _QUANTITY = re.compile(
     r"(?P<about>(?:约|大约|近|超过?|about |approx\.? |ca?\. |[~≈<>≤≥]) ?)?"
-    rf"(?P<sign>[-+▲▼↑↓]|零下)? ?(?P<currency>{CURRENCY})? ?(?P<late_sign>[-+])?"
+    rf"(?P<sign>{_RISE}|{_FALL})? ?(?P<currency>{CURRENCY}|[A-Z]{{3}})? ?(?P<late_sign>[-+])?"
     r"(?P<digits>\d(?:[\d.,]|[ '](?=\d{3}(?!\d)))*(?<![.,])|\.\d+)"
     r"(?P<power>[eE](?:-\d{3}|[-+]?\d{1,2}))?"
-    rf"(?P<over>[+余多])? ?(?P<scale>{SCALE})?(?P<more>[+余多])? ?"
+    rf"(?P<over>[+余多])? ?(?P<scale>{SCALE}|[mb](?= ?[$€£]| [A-Za-z]))?(?P<more>[+余多])? ?"
     r"(?P<unit>[^\d\s(),~-][^\d\s(),~-]{0,11}?[23]?)??(?P<least>起|以上|左右)?(?P<minus>-)?",
     re.ASCII,
 )
@@ -24,8 +26,16 @@ _WRITTEN = {
     ),
     ",": re.compile(r"(?:\d+|[1-9]\d{0,2}(?:([. '])\d{3})(?:\1\d{3})*)(?:,\d+)?"),
 }
+_OWED = re.compile(r"([^\d()]{0,4})\(([^()]+)\)([^\d()]{0,9})")
+_DURATION = re.compile(
+    r"(?:(\d{1,4}) ?(?:天|d|days?),? ?)?(?:(\d{1,4}) ?(?:个?小时|h|hrs?|hours?),? ?)?"
+    r"(?:(\d{1,4}) ?(?:分钟?|m|mins?|minutes?),? ?)?(?:(\d{1,4}) ?(?:秒钟?|s|secs?|seconds?))?",
+    re.ASCII,
+)
 _BRACKETS = re.compile(r"([^()]+?) ?\(([^()]+)\)")
 _JOINT = re.compile(r" ?(~|/|至|到|—| to |(?<=[^-~/ ])-| - ) ?")
+REMARK = re.compile(r" ?[·•*x×] ?\d\d薪$")
+"""Job boards add the number of monthly salaries to a range: 15-25K·13薪."""
 _LONGEST = 60
 
 
@@ -66,28 +76,49 @@ def readings_of(digits: str) -> dict[Mark, Decimal]:
 
 def read_quantity(text: str) -> Quantity | None:
     """Takes plain text. Any short word after the number counts as its unit."""
-    owed = text.startswith("(") and text.endswith(")")
-    match = _QUANTITY.fullmatch(text[1:-1] if owed else text) if len(text) <= _LONGEST else None
-    if not match or not (readings := readings_of(match["digits"])):
+    if len(text) > _LONGEST:
         return None
-    signs = [sign for sign in match.group("sign", "late_sign", "minus") if sign] + ["-"] * owed
+    owed = "(" in text and _OWED.fullmatch(text)  # (1,200), $(1,200) and (1.2)%
+    match = _QUANTITY.fullmatch("".join(owed.groups()) if owed else text)
+    if not match or not (readings := readings_of(match["digits"])):
+        return _read_duration(text)
+    signs = [sign for sign in match.group("sign", "late_sign", "minus") if sign] + ["-"] * bool(
+        owed
+    )
     currency, unit, scale = match.group("currency", "unit", "scale")
-    if currency and unit == "m" and not scale:
-        scale, unit = "M", None
+    if (currency and not is_currency(currency)) or (
+        owed and owed[3] and unit and not is_unit(unit)
+    ):
+        return None
+    if currency and unit in LETTER_SCALES and not scale:
+        scale, unit = unit, None
+    scale = LETTER_SCALES.get(scale, scale)
     if currency and unit and unit.startswith("/"):
         currency, unit = None, currency + unit
     if len(signs) > 1 or (currency and unit and not is_unit(unit)):
         return None
     if match["power"] or signs:
-        factor = Decimal(f"{'-' if signs and signs[0] not in '+▲↑' else ''}1{match['power'] or ''}")
+        falls = signs and not re.match(_RISE, f"{signs[0]} ")
+        factor = Decimal(f"{'-' if falls else ''}1{match['power'] or ''}")
         readings = {mark: value * factor for mark, value in readings.items()}
     approximate = any(match.group("about", "over", "more", "least"))
     return Quantity(match["digits"], readings, scale, unit or currency, approximate)  # pyright: ignore[reportArgumentType]
 
 
+def _read_duration(text: str) -> Quantity | None:
+    """Read a length of time in several units, such as 4小时29分 or 1h 30m, as minutes."""
+    if not (match := _DURATION.fullmatch(text)) or sum(map(bool, match.groups())) < 2:
+        return None
+    days, hours, minutes, seconds = (int(part or 0) for part in match.groups())
+    value = (days * 24 + hours) * 60 + minutes + Decimal(seconds) / 60
+    unit = "min" if text.isascii() else "分钟"
+    return Quantity(text, dict.fromkeys((".", ","), value), None, unit, False)
+
+
 def read_pair(text: str) -> Pair | None:
     if len(text) > _LONGEST:
         return None
+    text = REMARK.sub("", text)
     if match := _BRACKETS.fullmatch(text):
         first, second = read_quantity(match[1]), read_quantity(match[2])
         return Pair(first, second, "(") if first and second else None

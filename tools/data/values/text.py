@@ -21,7 +21,7 @@ HAN = re.compile(r"[\u3400-\u9fff]")
 
 def plain(text: str) -> str:
     """Half-width characters, one kind of minus, and single spaces."""
-    return " ".join(text.translate(_PLAIN).split())
+    return " ".join((text if text.isascii() else text.translate(_PLAIN)).split())
 
 
 def tidy(text: str) -> str:
@@ -31,7 +31,8 @@ def tidy(text: str) -> str:
 
 def bare(text: str) -> str:
     """Plain, and without a footnote mark at its end."""
-    return _FOOTNOTE.sub("", plain(text))
+    text = plain(text)
+    return _FOOTNOTE.sub("", text) if text.endswith(("]", "*", "†", "‡")) else text
 
 
 def is_blank(text: str) -> bool:

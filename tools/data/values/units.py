@@ -1,17 +1,25 @@
-"""Units: which are known, which convert, and which a header states."""
+"""Units: which are known, which convert, and which hold a multiple."""
 
 import re
 from decimal import Decimal
-from typing import NamedTuple
+from functools import cache
 
-from .text import plain
+from .text import HAN, plain
 
+SCALE_WORDS = {10**12: "trillion", 10**9: "billion", 10**6: "million", 10**3: "thousand"}
 SCALES = {
     "万亿": 10**12, "千亿": 10**11, "百亿": 10**10, "十亿": 10**9, "亿": 10**8, "億": 10**8,
     "千万": 10**7, "百万": 10**6, "万": 10**4, "萬": 10**4, "千": 10**3,
-    "trillion": 10**12, "billion": 10**9, "bn": 10**9, "million": 10**6, "mn": 10**6,
-    "thousand": 10**3, "k": 10**3, "K": 10**3, "w": 10**4, "M": 10**6, "B": 10**9,
+    **{
+        spelling: size
+        for size, word in SCALE_WORDS.items()
+        for spelling in (f"{word}s", word, f"{word.title()}s", word.title())
+    },
+    "tn": 10**12, "bn": 10**9, "Bn": 10**9, "mn": 10**6, "Mn": 10**6, "mln": 10**6,
+    "k": 10**3, "K": 10**3, "w": 10**4, "M": 10**6, "B": 10**9, "T": 10**12,
 }  # fmt: skip
+LETTER_SCALES = {"m": "M", "mm": "M", "MM": "M", "b": "B", "t": "T", "W": "w"}
+"""Letters that are multiples beside a currency or under a count, and units elsewhere."""
 SCALE = "|".join(
     "千(?![克米瓦卡焦帕])" if word == "千" else f"{word}(?![A-Za-z])" if word.isascii() else word
     for word in SCALES
@@ -23,17 +31,23 @@ _FAMILIES = [
     {"$ US$ USD 美元": "1"},
     {"€ EUR 欧元": "1"},
     {"£ GBP 英镑": "1"},
-    {"mm 毫米": ".001", "cm 厘米": ".01", "m 米": "1", "km 公里 千米": "1000", "in": ".0254",
-     "ft": ".3048", "mi miles": "1609.344"},
+    {"mm 毫米": ".001", "cm 厘米": ".01", "m 米 metres meters": "1", "km 公里 千米": "1000",
+     "in": ".0254", "ft": ".3048", "mi miles": "1609.344"},
     {"mg 毫克": ".001", "g 克": "1", "kg 千克 公斤": "1000", "斤": "500", "t 吨": "1e6",
      "lb lbs": "453.59237", "oz": "28.349523125"},
     {"m² m2 平米 平方米": "1", "km² km2 平方公里 平方千米": "1e6", "ha 公顷": "1e4"},
     {"ml mL 毫升": "1", "l L 升": "1000"},
-    {"ms 毫秒": ".001", "s sec 秒": "1", "min mins minute minutes 分钟": "60",
+    {"ms 毫秒": ".001", "s sec secs second seconds 秒": "1",
+     "min mins minute minutes 分钟": "60",
      "h hr hrs hour hours 小时": "3600", "day days 天": "86400"},
     {"KB": "1", "MB": "1024", "GB": "1048576", "TB": "1073741824"},
+    {"KB/s": "1", "MB/s": "1024", "GB/s": "1048576", "TB/s": "1073741824"},
+    {"Hz": "1", "kHz": "1e3", "MHz": "1e6", "GHz": "1e9"},
+    {"Wh": "1", "kWh 千瓦时": "1e3", "MWh": "1e6", "GWh": "1e9", "TWh": "1e12"},
+    {"%": "1", "‰": ".1"},
+    {"pp 个百分点 百分点": "1", "bp 个基点 基点": ".01"},
     {"km/h": "1", "m/s": "3.6", "mph": "1.609344"},
-    {"W": "1", "kW 千瓦": "1000"},
+    {"W": "1", "kW 千瓦": "1e3", "MW": "1e6", "GW": "1e9"},
 ]  # fmt: skip
 _FACTORS = {
     name: (family, Decimal(factor))
@@ -41,28 +55,60 @@ _FACTORS = {
     for names, factor in members.items()
     for name in names.split()
 }
+_MONEY = re.compile(rf"{CURRENCY}|元|块|人民币|美元|欧元|英镑|日元|港元|港币")
 _OTHERS = re.compile(
-    rf"(?:{CURRENCY}|%|‰|°[CF]?|hPa|kPa|kWh|mAh|[kMG]?Hz|V|kcal|px|pcs|日元|港元|港币"
+    r"(?:°[CF]?|kelvin|hPa|kPa|mAh|V|kcal|px|pcs"
     r"|[度级人次个件条台辆家户岁分票篇份只本张套笔倍年]|人次)"
 )
-_BRACKETED = re.compile(r"(.*?) ?[(\[](?:单位:|in )? ?([^()\[\]]{1,16})[)\]]")
-_SCALED = re.compile(rf"({SCALE})? ?(.*)")
+# These currency codes are more often words and names: TOP 10, PHP 8, RON 95.
+_LOOKALIKES = "ALL AMD BAM BOB BSD COP CUP CVE GEL MAD MOP PEN PHP RON SAR SOS SSP TOP"
+_SCALE_FIRST = re.compile(rf"({SCALE}) ?(.*)", re.DOTALL)
+_SCALE_LAST = re.compile(rf"(.+?) ?({SCALE}|{'|'.join(LETTER_SCALES)})")
 
 
-class Heading(NamedTuple):
-    name: str
-    """Without a unit in brackets."""
-    stated: str | None = None
-    """The unit as the header writes it, such as 亿元."""
-    scale: int = 1
-    unit: str | None = None
+@cache
+def _currency_codes() -> frozenset[str]:
+    from babel.core import get_global
+    from babel.numbers import get_territory_currencies
+
+    territories = get_global("territory_currencies")
+    codes = {code for territory in territories for code in get_territory_currencies(territory)}
+    return frozenset(codes.difference(_LOOKALIKES.split()))
+
+
+def is_currency(text: str) -> bool:
+    return bool(_MONEY.fullmatch(text)) or (
+        len(text) == 3 and text.isupper() and text in _currency_codes()
+    )
 
 
 def is_unit(text: str) -> bool:
     above, slash, below = text.partition("/")
     if slash and text not in _FACTORS:
         return (not above or is_unit(above)) and below.isalnum() and not below[0].isdigit()
-    return text in _FACTORS or _OTHERS.fullmatch(text) is not None
+    return text in _FACTORS or _OTHERS.fullmatch(text) is not None or is_currency(text)
+
+
+def split_unit(unit: str | None) -> tuple[int, str]:
+    """Split a column's unit into its multiple and the rest: 亿元, million USD, $M, thousands."""
+    text = plain(unit or "")
+    if is_unit(text):
+        return 1, text
+    if match := _SCALE_FIRST.fullmatch(text):
+        return SCALES[match[1]], match[2]
+    if (match := _SCALE_LAST.fullmatch(text)) and is_currency(match[1]):
+        return SCALES[LETTER_SCALES.get(match[2], match[2])], match[1]
+    return 1, text
+
+
+def join_unit(scale: int, unit: str | None) -> str | None:
+    """Write a multiple and a unit as `split_unit` reads them. None if the multiple has no word."""
+    if scale == 1:
+        return unit or None
+    chinese = next((word for word, size in SCALES.items() if size == scale), None)
+    if scale in SCALE_WORDS and not HAN.match(unit or ""):
+        return f"{SCALE_WORDS[scale]} {unit or ''}".strip()
+    return chinese and chinese + (unit or "")
 
 
 def convert(value: Decimal, unit: str, target: str) -> Decimal | None:
@@ -76,17 +122,3 @@ def convert(value: Decimal, unit: str, target: str) -> Decimal | None:
     if unit in _FACTORS and target in _FACTORS and _FACTORS[unit][0] == _FACTORS[target][0]:
         return value * _FACTORS[unit][1] / _FACTORS[target][1]
     return None
-
-
-def read_heading(header: str) -> Heading:
-    text = plain(header)
-    if (match := _BRACKETED.fullmatch(text)) and (scaled := _SCALED.fullmatch(match[2])):
-        scale, unit = scaled.groups()
-        if is_unit(unit) or (scale and not unit):
-            return Heading(match[1] or header, match[2], SCALES.get(scale, 1), unit or None)
-    words = [word for word in re.split(r"[ _,]", text) if word]
-    for word in words[-1:] + words[:1]:
-        # Alone, these are more often words than units.
-        if len(words) > 1 and word not in ("in", "min", "day", "s", "t", "年") and is_unit(word):
-            return Heading(header, word, 1, word)
-    return Heading(header)

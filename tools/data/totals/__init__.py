@@ -1,0 +1,1 @@
+"""Total, subtotal and average rows, found by their arithmetic."""
