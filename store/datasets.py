@@ -11,7 +11,9 @@ from sqlalchemy import ColumnElement, Connection, insert, select
 
 from ..domain.datasets import Dataset, DatasetOutline, Snapshot
 from ..domain.errors import NotFound
+from ..domain.threads import in_thread
 from .database import Database, Fence, now_ms, one_at_a_time, unfenced
+from .dataset_body import pack, unpack
 from .tables import citations, datasets, runs, sessions, snapshots
 
 
@@ -23,6 +25,8 @@ class Datasets:
         self, session_id: str, run_id: str, dataset: Dataset, fence: Fence = unfenced
     ) -> Dataset:
         """Store the dataset under an id that its session has never had, and return it."""
+        # Every other write would wait for this if it were done in the transaction.
+        body, outline = await in_thread(lambda: (pack(dataset), dataset.outline()))
 
         def work(connection: Connection) -> Dataset:
             fence(connection)
@@ -36,8 +40,8 @@ class Datasets:
                 "session_id": session_id,
                 "number": number,
                 "run_id": run_id,
-                "outline": stored.outline().model_dump(mode="json"),
-                "body": zlib.compress(stored.model_dump_json().encode(), 1),
+                "outline": outline.model_dump(mode="json") | {"id": stored.id},
+                "body": body,
                 "cites": sorted({n for s in dataset.sources for n in (s.snapshot, *s.inputs) if n}),
             }
             connection.execute(insert(datasets), row)
@@ -48,13 +52,9 @@ class Datasets:
     async def get(self, session_id: str, dataset_id: str) -> Dataset:
         number = int(dataset_id[1:]) if re.fullmatch(r"d[1-9]\d{0,8}", dataset_id) else 0
         query = select(datasets.c.body).filter_by(session_id=session_id, number=number)
-
-        def work(connection: Connection) -> Dataset:
-            if (body := connection.scalar(query)) is None:
-                raise NotFound(f"No dataset has the id {dataset_id}.")
-            return Dataset.model_validate_json(zlib.decompress(body))
-
-        return await self._database.read(work)
+        if (body := await self._database.read(lambda c: c.scalar(query))) is None:
+            raise NotFound(f"No dataset has the id {dataset_id}.")
+        return await in_thread(unpack, body, dataset_id)
 
     async def cite(self, run_id: str, ids: Iterable[str], fence: Fence) -> None:
         """Keep these datasets and snapshots, and their sources, for as long as the run exists."""

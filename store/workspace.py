@@ -17,6 +17,7 @@ from ..domain.datasets import (
 )
 from ..domain.errors import NotFound, Superseded
 from ..domain.files import FileKind, StoredFile
+from ..domain.threads import batches, in_thread
 from .store import Store
 
 
@@ -35,10 +36,7 @@ class Workspace:
 
     async def add_dataset(self, dataset: Dataset) -> Dataset:
         """Store the dataset, and return it with its id."""
-        cells = [
-            list(map(self._masked_cell, values, receipts))
-            for values, receipts in zip(dataset.rows, dataset.receipts, strict=True)
-        ]
+        rows, receipts = await in_thread(self._masked_rows, dataset)
         masked = dataset.model_copy(
             update={
                 "title": self._mask(dataset.title),
@@ -46,8 +44,8 @@ class Workspace:
                     Column(**{name: self._masked(value) for name, value in column})
                     for column in dataset.columns
                 ],
-                "rows": [[value for value, _ in row] for row in cells],
-                "receipts": [[receipt for _, receipt in row] for row in cells],
+                "rows": rows,
+                "receipts": receipts,
                 "notes": [self._mask(note) for note in dataset.notes],
             }
         )
@@ -119,6 +117,19 @@ class Workspace:
         """Whoever may no longer write the run's state may add nothing to its session either."""
         if not self.state.writable(connection):
             raise Superseded(f"Run {self.run_id} has been taken over, ended or deleted.")
+
+    def _masked_rows(self, dataset: Dataset) -> tuple[list[list[Value]], list[list[Receipt]]]:
+        """Look at a batch of rows as one text, and at its cells only if that holds a secret."""
+        rows, receipts = [], []
+        for batch in batches(zip(dataset.rows, dataset.receipts, strict=True)):
+            texts = [receipt[1] for _, row in batch for receipt in row]
+            texts += [value for row, _ in batch for value in row if type(value) is str]
+            clean = self._mask(whole := "\n".join(texts)) == whole
+            for values, origins in batch:
+                cells = () if clean else list(map(self._masked_cell, values, origins))
+                rows.append(values if clean else [value for value, _ in cells])
+                receipts.append(origins if clean else [receipt for _, receipt in cells])
+        return rows, receipts
 
     def _masked_cell(self, value: Value, receipt: Receipt) -> tuple[Value, Receipt]:
         if (text := self._mask(receipt.text)) == receipt.text:

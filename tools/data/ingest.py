@@ -1,12 +1,14 @@
 """Reading attached and downloaded files."""
 
-import asyncio
+from itertools import chain
+from typing import Any
 
 from ...domain.actions import ActionResult
-from ...domain.datasets import Dataset, Receipt, Source
+from ...domain.datasets import Dataset, Source, as_receipt
 from ...domain.errors import ActionError
 from ...domain.files import StoredFile
 from ...domain.language import Language
+from ...domain.threads import batches, in_thread
 from ..scope import Scope
 from ..text import decode_file
 from .build import build_dataset
@@ -50,7 +52,7 @@ async def read_tables(scope: Scope, file: StoredFile, sheet: str | None = None) 
 async def _tables(scope: Scope, file: StoredFile, *, guess: bool) -> list[Table]:
     with reading(file):
         data = await scope.workspace.read(file)
-        return await asyncio.to_thread(_read, file, data, scope.language, guess)
+        return await in_thread(_read, file, data, scope.language, guess)
 
 
 def _read(file: StoredFile, data: bytes, language: Language, guess: bool) -> list[Table]:
@@ -78,21 +80,31 @@ async def _store(scope: Scope, file: StoredFile, tables: list[Table]) -> ActionR
     ids = []
     for table in tables:
         place = f"{file.name} › {table.name}" if table.name else file.name
-        text = await asyncio.to_thread(table.text)
-        source = await scope.workspace.snapshot("file", file.origin or file.name, place, text)
-        dataset = await asyncio.to_thread(_build, scope, table, source)
+        location = file.origin or file.name
+        source = await scope.workspace.snapshot(
+            "file", location, place, await in_thread(table.text)
+        )
+        dataset = await in_thread(_build, scope, table, source)
         ids.append((await scope.workspace.add_dataset(dataset)).id)
     return ActionResult(text=f"{file.name} is read as {', '.join(ids)}.", datasets=ids)
 
 
 def _build(scope: Scope, table: Table, source: Source) -> Dataset:
+    """Use the table up: its rows become the receipts, so that they are not held twice."""
+    rows: list[Any] = table.rows
+    for batch in batches(rows, 20_000):
+        shared = {text: as_receipt((0, text, True)) for text in set(chain.from_iterable(batch))}
+        for row in batch:
+            row[:] = map(shared.__getitem__, row)
     return build_dataset(
         f"{table.title[:80]} ({source.title})" if table.title else source.title,
         table.headers,
-        [[Receipt(0, cell) for cell in row] for row in table.rows],
+        rows,
         [source],
         today=scope.now().date(),
         notes=table.notes,
         language=scope.language,
         marks=table.marks,
+        stated_unit=table.remarks,
+        totals="remove",
     )

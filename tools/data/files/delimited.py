@@ -8,6 +8,7 @@ from itertools import islice
 
 from ....domain.errors import ActionError
 from ....domain.language import Language
+from ....domain.threads import stoppable
 from ..values.quantities import read_quantity
 from .grid import Row, Table, check_size, tables_in
 
@@ -66,11 +67,12 @@ def _parse(text: str, delimiter: str, *, strict: bool) -> list[tuple[int, Row]]:
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
     )
-    rows, line, cells = [], 1, 0
+    rows, line, cells, guarded = [], 1, 0, '="' in text
     try:
-        for row in reader:
-            check_size(cells := cells + max(1, len(row)), 1)
-            rows.append((line, [_unwrapped(cell) for cell in row]))
+        for row in stoppable(reader):
+            check_size(cells := cells + (len(row) or 1), 1)
+            unusual = guarded or reader.line_num > line
+            rows.append((line, [_unwrapped(cell) for cell in row] if unusual else row))
             line = reader.line_num + 1
     except csv.Error as error:
         raise ActionError(f"a quote on line {line} is not closed properly ({error})") from None

@@ -30,12 +30,8 @@ def format_of(file: StoredFile, data: bytes) -> Format:
         raise ActionError(f"it is larger than {MOST_BYTES // 10**6} MB")
     if data.lstrip()[:5] == b"%PDF-" or suffix == ".pdf":
         return "pdf"
-    if data.startswith(b"PK\x03\x04"):
-        return "xlsx"
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise ActionError(
-            "it is an old or password-protected Office file; save it as plain XLSX, CSV or PDF"
-        )
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return "xlsx"  # Any workbook: its reader tells XLSX, XLS and ODS apart.
     if file.media_type.startswith(("image/", "audio/", "video/")):
         raise ActionError(
             f"it is {file.media_type}, and none of CSV, TSV, XLSX, JSON, PDF, Markdown or text"

@@ -3,19 +3,23 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from ....domain.errors import ActionError
 from ....domain.language import Language
+from ....domain.threads import stoppable
 from ..notes import examples, say
 from ..values.dates import read_date
+from ..values.headings import read_heading
+from ..values.meanings import meaning_of
 from ..values.quantities import Mark, read_quantity
-from ..values.text import is_blank, plain
-from ..values.units import is_unit, read_heading
+from ..values.text import is_blank, is_missing, plain
+from ..values.units import is_unit
 
 MOST_CELLS = 2_000_000
 MOST_COLUMNS = 900
-_TOTAL = re.compile(r"(grand )?totals?:?|sum|[合总共] ?计:?|汇总", re.IGNORECASE)
-_YEAR = re.compile(r"(19|20)\d\d年?")
+_RULE = "-—―─－–− \t\r\n\u3000\u00a0"
+YEAR = re.compile(r"(19|20)\d\d年?")
 
 Row = list[str]
 
@@ -30,9 +34,12 @@ class Table:
     notes: list[str] = field(default_factory=list)
     marks: tuple[Mark, ...] = ()
     """The decimal separators that the format suggests."""
+    remarks: str = ""
+    """The lines above and below it."""
 
     def text(self) -> str:
-        rows = (f"| {' | '.join(row)} |".replace("\n", " ") for row in [self.headers, *self.rows])
+        everything = stoppable([self.headers, *self.rows])
+        rows = (f"| {' | '.join(row)} |".replace("\n", " ") for row in everything)
         return "\n".join(filter(None, [self.name, *rows, *self.notes]))
 
 
@@ -44,8 +51,8 @@ def check_size(rows: int, columns: int) -> None:
 def tables_in(grid: list[Row], language: Language) -> list[Table]:
     """Usually one. After an empty row, a new header above figures starts another."""
     blocks: list[list[Row]] = [[]]
-    for row in grid:
-        if _filled(row):
+    for row in stoppable(grid):
+        if "".join(row).strip():
             blocks[-1].append(row)
         elif blocks[-1]:
             blocks.append([])
@@ -62,7 +69,7 @@ def _filled(row: Row) -> Row:
     return [cell.strip() for cell in row if cell.strip()]
 
 
-def _is_value(cell: str) -> bool:
+def is_value(cell: str) -> bool:
     text = plain(cell)
     quantity, written = read_quantity(text), read_date(text)
     return bool(quantity and (not quantity.unit or is_unit(quantity.unit))) or bool(
@@ -71,14 +78,33 @@ def _is_value(cell: str) -> bool:
 
 
 def _starts_another(above: list[Row], block: list[Row]) -> bool:
+    """Say whether a block has its own header. In doubt its first row is data, so none is lost."""
     wide = [row for row in block[:5] if len(_filled(row)) > 1]
     earlier = [row for row in above[:30] if len(_filled(row)) > 1]
-    if len(wide) < 2 or len(earlier) < 3 or wide[0] in earlier:
+    if len(wide) < 2 or len(earlier) < 3 or wide[0] in earlier or any(map(is_value, earlier[0])):
         return False
-    has_figures = all(any(map(_is_value, row)) for row in (earlier[-1], wide[1]))
-    named = len(_filled(wide[0])) >= len(_filled(wide[1]))
-    words = not any(_is_value(c) or plain(c).upper() in ("N/A", "NULL", "-") for c in wide[0])
-    return has_figures and named and words and any(not any(map(_is_value, r)) for r in earlier[:1])
+    head, below = wide[:2]
+    figures = _figures(below)
+    if not figures or not _figures(earlier[-1]) or len(_filled(head)) < len(_filled(below)):
+        return False
+    if any(is_value(cell) or is_missing(plain(cell)) for cell in _filled(head)):
+        return False
+    labels = [head[place].strip() for place in figures if place < len(head)]
+    if any(label in row for label in _filled(head) for row in earlier[1:]):
+        return False
+    laid_out_alike = any(_figures(row) == figures for row in earlier[1:]) and len(
+        _filled(head)
+    ) <= max(len(_filled(row)) for row in earlier)
+    return (
+        not laid_out_alike
+        or len(set(labels)) > 1
+        or bool(set(_filled(head)) & set(_filled(earlier[0])))
+        or any(meaning_of(label) or read_heading(label).stated for label in labels)
+    )
+
+
+def _figures(row: Row) -> list[int]:
+    return [place for place, cell in enumerate(row) if is_value(cell)]
 
 
 def _table(rows: list[Row], language: Language) -> Table:
@@ -91,33 +117,48 @@ def _table(rows: list[Row], language: Language) -> Table:
     if _is_data(header, body):
         header, body = [], [header, *body]
         notes.append(say(language, "headless"))
-    body = [row for row in body if row != header and not all(is_blank(c.strip()) for c in row)]
-    short = next((n for n, row in enumerate(body) if len(row) < len(_filled(header))), None)
+    body = [row for row in stoppable(body) if row != header and "".join(row).strip(_RULE)]
+    named = len(_filled(header))
+    short = next((n for n, row in enumerate(body) if len(row) < named), None)
     if short is not None:
-        notes.append(say(language, "ragged", short + 1, len(body[short]), len(_filled(header))))
-    width = max(map(len, [header, *body]))
-    check_size(len(body), width)
-    padded = [row + [""] * (width - len(row)) for row in [header, *body]]
-    used = [place for place in range(width) if any(row[place].strip() for row in padded)]
-    header, *body = ([row[place] for place in used] for row in padded)
+        notes.append(say(language, "ragged", short + 1, len(body[short]), named))
+    header, *body = _squared([header, *body])
     if len(body) > 1 and all(map(_is_unit_label, _filled(body[0]))) and _above_figures(*body[:2]):
         units = (unit.strip(" ()[]（）") for unit in body.pop(0))
         header = [
             f"{name} ({unit})" if unit else name for name, unit in zip(header, units, strict=True)
         ]
-    if len(body) > 2 and _TOTAL.fullmatch(plain(_filled(body[-1])[0])):
-        notes.append(say(language, "total", " | ".join(_filled(body.pop()))))
+    elif len(body) > 1 and _is_lower_header(header, body[0], body[1]):
+        upper = accumulate(header, lambda left, name: name.strip() or left)
+        pairs = zip(upper, body.pop(0), strict=True)
+        header = [" ".join(dict.fromkeys(_filled(list(pair)))) for pair in pairs]
     if outside:
         notes.append(say(language, "outside", examples(outside, 6, 200)))
-    return Table(header, body, title=outside[0] if start else "", notes=notes)
+    title = outside[0] if start else ""
+    return Table(header, body, title=title, notes=notes, remarks="\n".join(outside))
+
+
+def _squared(rows: list[Row]) -> list[Row]:
+    """Give all rows one length, and drop the columns that are empty throughout."""
+    width = max(map(len, rows))
+    check_size(len(rows) - 1, width)
+    rows = [row if len(row) == width else row + [""] * (width - len(row)) for row in rows]
+    used = [place for place in range(width) if any(row[place].strip() for row in rows)]
+    return rows if len(used) == width else [[row[p] for p in used] for row in stoppable(rows)]
+
+
+def _is_lower_header(header: Row, row: Row, below: Row) -> bool:
+    """Saved as text, a merged heading leaves gaps, and the next row names the figures there."""
+    gaps = [p for p, name in enumerate(header) if not name.strip() and is_value(below[p])]
+    return bool(gaps) and not _figures(row) and all(not is_missing(plain(row[p])) for p in gaps)
 
 
 def _is_unit_label(cell: str) -> bool:
-    return read_heading(f"x ({plain(cell).strip('()[]')})").name == "x"
+    return bool(read_heading(f"({plain(cell).strip('()[]')})").stated)
 
 
 def _above_figures(row: Row, below: Row) -> bool:
-    return all(_is_value(under) for cell, under in zip(row, below, strict=True) if cell.strip())
+    return all(is_value(under) for cell, under in zip(row, below, strict=True) if cell.strip())
 
 
 def _header_place(rows: list[Row]) -> int:
@@ -130,19 +171,21 @@ def _header_place(rows: list[Row]) -> int:
             continue
         # A header may leave its first cell empty, above the rows' labels.
         corner = (
-            not row[0].strip() and count == usual - 1 and _is_value(below[0][-1] if below else "")
+            not row[0].strip() and count == usual - 1 and is_value(below[0][-1] if below else "")
         )
         if count >= usual or corner:
             return place
-        if count > 1 and count > usual / 2 and not _is_preamble(row, below, usual):
+        # Merged headings leave gaps, but reach from the first column to the last.
+        spans = row[0].strip() and "".join(row[usual - 1 :]).strip() and not _figures(row)
+        if count > 1 and (count > usual / 2 or spans) and not _is_preamble(row, below, usual):
             return place
     return 0
 
 
 def _is_preamble(row: Row, below: list[Row], usual: int) -> bool:
     """Whether the next row makes the better header."""
-    return any(len(_filled(b)) >= usual and not any(map(_is_value, b)) for b in below) and (
-        any(map(_is_value, row)) or any(plain(cell).endswith(":") for cell in row)
+    return any(len(_filled(b)) >= usual and not any(map(is_value, b)) for b in below) and (
+        any(map(is_value, row)) or any(":" in plain(cell) for cell in row)
     )
 
 
@@ -162,15 +205,15 @@ def _is_data(first: Row, body: list[Row]) -> bool:
         place
         for place in range(len(first))
         if (cells := [r[place] for r in sample if place < len(r) and not is_blank(plain(r[place]))])
-        and all(map(_is_value, cells))
+        and all(map(is_value, cells))
     ]
 
     def alike(place: int) -> bool:
         head, cells = plain(first[place]), [plain(r[place]) for r in sample if place < len(r)]
-        if _YEAR.fullmatch(head):
-            return all(_YEAR.fullmatch(cell) for cell in cells if cell)
+        if YEAR.fullmatch(head):
+            return all(YEAR.fullmatch(cell) for cell in cells if cell)
         dated = read_date(head) and not read_quantity(head)
-        return any(map(read_date, cells)) if dated else _is_value(head)
+        return any(map(read_date, cells)) if dated else is_value(head)
 
     counting = [cell.strip() for cell in first[1:]] == [str(n) for n in range(1, len(first))]
     return bool(columns) and all(map(alike, columns)) and not (counting and len(first) > 3)

@@ -7,6 +7,7 @@ from typing import Any
 
 from ....domain.errors import ActionError
 from ....domain.language import Language
+from ....domain.threads import stop_if_abandoned, stoppable
 from ....llm.nesting import DEEPEST, TOO_DEEP
 from ..notes import say
 from .grid import MOST_CELLS, Table, check_size, tables_in
@@ -36,16 +37,18 @@ def _check_structure(text: str) -> None:
     if max(bare.count(","), bare.count("[") + bare.count("{")) > _MOST_VALUES:
         raise ActionError(f"its JSON has more than {_MOST_VALUES:,} values")
     depth = 0
-    for bracket in _BRACKET.finditer(bare):
+    for bracket in stoppable(_BRACKET.finditer(bare)):
         depth += 1 if bracket[0] in "[{" else -1
         if depth > DEEPEST:
             raise ActionError(f"its JSON {TOO_DEEP}")
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+    stop_if_abandoned()
+    if len(found := dict(pairs)) == len(pairs):
+        return found
     for key, value in pairs:
-        if found.setdefault(key, value) != value:
+        if found[key] != value:
             raise ActionError(f"one of its objects gives {key!r} twice, with different values")
     return found
 
@@ -119,7 +122,7 @@ def _is_like(node: Any, first: Any) -> bool:
 
 def _of_records(records: list[dict[str, Any]], path: str) -> Iterator[Table]:
     check_size(len(records), 1)
-    flat = [dict(_fields(record, "")) for record in records]
+    flat = [dict(_fields(record, "")) for record in stoppable(records)]
     names = list(dict.fromkeys(name for record in flat for name in record))
     check_size(len(flat), len(names))
     if names:
@@ -135,6 +138,8 @@ def _fields(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
 
 
 def _text(value: Any) -> str:
+    if isinstance(value, str) and value.isascii():
+        return value
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list):
