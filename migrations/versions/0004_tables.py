@@ -51,7 +51,7 @@ def _record_citations() -> None:
     datasets = sa.table("datasets", *columns, sa.column("cites", sa.JSON))
     for key in connection.execute(sa.select(datasets.c.session_id, datasets.c.number)).all():
         # Bodies are read one at a time, since together they may not fit in memory.
-        body = connection.scalar(sa.select(datasets.c.body).filter_by(**key._asdict()))
+        body = connection.scalars(sa.select(datasets.c.body).filter_by(**key._asdict())).one()
         sources = json.loads(zlib.decompress(body))["sources"]
         cites = {name for s in sources for name in (s["snapshot"], *s["inputs"]) if name}
         connection.execute(datasets.update().filter_by(**key._asdict()), {"cites": sorted(cites)})

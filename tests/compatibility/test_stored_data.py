@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from support.cast import chats_of
+from support.postgres import restored_database
 from support.released import listing, ordering, tea_shop
 from support.shop import orders
 
-HOMES = sorted(Path(__file__).parent.glob("home-*.zip"))
+HERE = Path(__file__).parent
 
 
 @pytest.fixture
@@ -19,12 +20,16 @@ def site():
     site.close()
 
 
-async def test_the_home_folder_of_each_release_opens(serve, model, site, tmp_path):
-    assert HOMES
-    for archive in HOMES:  # in turn, since they share the site's port
+async def test_what_each_release_stored_opens(serve, model, site, tmp_path, postgres):
+    on_sqlite, on_postgres = sorted(HERE.glob("home-*.zip")), sorted(HERE.glob("postgres-*.zip"))
+    assert on_sqlite and on_postgres
+    for archive in on_sqlite + on_postgres:  # in turn, since they share the site's port
+        home, url = tmp_path / archive.stem, None
         with zipfile.ZipFile(archive) as stored:
-            stored.extractall(tmp_path / archive.stem)
-        app = await serve(home=tmp_path / archive.stem)
+            stored.extractall(home)
+        if archive in on_postgres:
+            url = restored_database(postgres, home / "database.sql")
+        app = await serve(home=home, database_url=url)
         model.chats.clear()
         site.requests.clear()
         runs = {run["sessionId"]: run for run in (await app.get("/api/v1/runs")).json()}
@@ -35,6 +40,8 @@ async def test_the_home_folder_of_each_release_opens(serve, model, site, tmp_pat
         }
         await check_finished(app, runs["finished"]["id"])
         await check_the_rest(app)
+        if archive.name != "home-0.1.0.zip":  # which holds no keys
+            await check_keys(app.engine.store, site)
         await check_recipe(app, model)
         await check_unfinished(app, model, site, runs["interrupted"]["id"], runs["waiting"]["id"])
 
@@ -63,9 +70,17 @@ async def check_the_rest(app):
         assert held in (await app.get(f"/api/v1/{path}")).raise_for_status().text
 
 
+async def check_keys(store, site):
+    (schedule,), (profile,) = await store.schedules.all(), await store.profiles.all()
+    assert schedule.webhook.url == f"{site.url}/hook/s3same"
+    assert profile.settings["api_key"] == (await store.preferences.get()).model.api_key == "s3same"
+
+
 async def check_recipe(app, model):
     events = await app.events("/api/v1/recipes/tea/replay", {})
     assert (events.status, model.chats) == ("completed", [])
+    (changes,) = events.of("summary_overview")[0]["data"]["replay"]["changes"]
+    assert changes["changed"] == 1  # against the result that the release had kept
     assert (await app.dataset(events.run_id, "d1"))["rows"][0] == ["龙井", 41]
 
 

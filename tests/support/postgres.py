@@ -56,3 +56,11 @@ def new_database(server_url):
     with psycopg.connect(server_url, autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {name}")
     return f"{server_url.rpartition('/')[0]}/{name}"
+
+
+def restored_database(server_url, dump):
+    url, programs = new_database(server_url), postgres_programs()
+    assert programs
+    command = [programs / "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--file", dump, url]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return url

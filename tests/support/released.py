@@ -1,14 +1,16 @@
-"""The errands behind `tests/compatibility/home-*.zip`, and how such a file is made.
+"""The errands behind the archives in `tests/compatibility`, and how such a file is made.
 
-When a release changes what is stored, add a file and keep the old ones:
+When a release changes what is stored, add a file for each database and keep the old ones:
 
     cd tests && python -m support.released compatibility/home-VERSION.zip
+    cd tests && python -m support.released compatibility/postgres-VERSION.zip
 """
 
 import asyncio
 import shutil
 import signal
 import sqlite3
+import subprocess
 import sys
 import tempfile
 from contextlib import closing
@@ -17,6 +19,7 @@ from pathlib import Path
 from .cast import Cast, Gate, click, collect, delegate, done, fill, go, newest_dataset
 from .http import Response, Site
 from .model import ScriptedModel
+from .postgres import postgres_programs, postgres_server
 from .product import ServerProcess, environment, until
 
 PORT = 18947
@@ -51,14 +54,18 @@ def ordering(site):
     return Cast(browser=[go(f"{site.url}/form"), [fill("Item", "tea"), click("Place order")]])
 
 
-async def fill_home(home):
+async def fill_home(home, **settings):
     site, model = tea_shop(38), ScriptedModel()
-    server = ServerProcess(environment(model, home=home, tiktoken="false", screenshots="false"))
+    settings |= {"home": home, "tiktoken": "false", "screenshots": "false"}
+    server = ServerProcess(environment(model, **settings))
     app = await server.start()
     model.script = listing(site)
     finished = await app.run("The tea prices as a table", sessionId="finished")
     nightly = {"cron": "0 0 29 2 *", "timeZone": "Asia/Shanghai", "recipe": "tea"}
     profile = {"id": "terse", "instructions": {"all": "Be terse."}, "knowledge": ["notes"]}
+    nightly["webhook"] = {"url": f"{site.url}/hook/s3same"}
+    profile["settings"] = {"base_url": f"{site.url}/v1", "api_key": "s3same", "model": "terse"}
+    saved = {"location": "杭州", "model": {"provider": "deepseek", "apiKey": "s3same"}}
     for response in (
         await app.post("/api/v1/recipes", json={"runId": finished.run_id, "name": "tea"}),
         await app.post("/api/v1/schedules", json=nightly),
@@ -68,7 +75,7 @@ async def fill_home(home):
         ),
         await app.put("/api/v1/agents/terse", json=profile),
         await app.put("/api/v1/secrets/pin", json={"domain": "example.com", "value": "s3same"}),
-        await app.patch("/api/v1/settings", json={"location": "杭州"}),
+        await app.patch("/api/v1/settings", json=saved),
     ):
         response.raise_for_status()
     model.script = ordering(site)
@@ -80,12 +87,27 @@ async def fill_home(home):
     gate.opened.set()
 
 
+def fill_sqlite(folder):
+    asyncio.run(fill_home(folder))
+    for database in folder.glob("*.sqlite"):
+        with closing(sqlite3.connect(database)) as connection:
+            connection.execute("VACUUM")
+
+
+def fill_postgres(folder):
+    """The folder gets the key, the files and a dump of the database."""
+    programs = postgres_programs()
+    assert programs, "PostgreSQL is not installed"
+    with postgres_server(programs) as url:
+        asyncio.run(fill_home(folder, database_url=url))
+        dump = [programs / "pg_dump", "--no-owner", "--file", folder / "database.sql", url]
+        subprocess.run(dump, check=True)
+
+
 def make(archive):
+    fill = fill_postgres if Path(archive).name.startswith("postgres") else fill_sqlite
     with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(fill_home(folder))
-        for database in Path(folder).glob("*.sqlite"):
-            with closing(sqlite3.connect(database)) as connection:
-                connection.execute("VACUUM")
+        fill(Path(folder))
         shutil.make_archive(archive.removesuffix(".zip"), "zip", folder)
 
 
