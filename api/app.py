@@ -7,14 +7,26 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
 from ..runs.engine import Engine
-from . import agents, content, knowledge, manus, metrics, recipes, runs, schedules, stomp, ui
+from . import (
+    agents,
+    content,
+    health,
+    knowledge,
+    manus,
+    metrics,
+    recipes,
+    runs,
+    schedules,
+    stomp,
+    ui,
+)
 from .access import AccessControl, allowed_origins
 from .errors import Problem, handle_errors
 from .limits import BodyLimit
 
 
 def create_app(engine: Engine) -> FastAPI:
-    settings = engine.services.settings
+    settings = engine.settings
     app = FastAPIOffline(
         title="Handiwork",
         version=version("handiwork"),
@@ -26,7 +38,7 @@ def create_app(engine: Engine) -> FastAPI:
     handle_errors(app)
     for module in (runs, content, agents, knowledge, recipes, schedules, manus, stomp, metrics, ui):
         app.include_router(module.router)
-    app.get("/healthz", tags=["server"])(healthz)
+    app.include_router(health.router)
 
     # The last one added is the outermost: a preflight has no token, and a refusal needs CORS.
     app.add_middleware(BodyLimit)
@@ -40,7 +52,3 @@ def create_app(engine: Engine) -> FastAPI:
         expose_headers=["X-Run-Id", "Content-Disposition"],
     )
     return app
-
-
-async def healthz() -> dict[str, str]:
-    return {"status": "ok"}

@@ -26,9 +26,9 @@ _STRICT_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-sr
 @router.post("/api/v1/files", status_code=201)
 async def upload_file(file: UploadFile, engine: AppEngine) -> FileView:
     """Store a file. Pass its id in `files` when starting a run, within a day."""
-    name = safe_name((file.filename or "").replace("\\", "/").rpartition("/")[2])
-    stored = await engine.store.files.save(None, name, await file.read(), "upload")
-    return FileView.of(stored, engine.services.settings.link_base)
+    name = (file.filename or "").replace("\\", "/").rpartition("/")[2]
+    stored = await engine.files.upload(name, await file.read())
+    return FileView.of(stored, engine.settings.link_base)
 
 
 @router.get("/content/open/{file_id}", response_class=Response)
@@ -44,7 +44,7 @@ async def download_file(
 
 
 async def _serve(engine: Engine, file_id: str, disposition: str, name: str | None) -> Response:
-    file = await engine.store.files.get(file_id)
+    file = await engine.files.get(file_id)
     name = safe_name(name or file.name)
     fallback = "".join(c if c.isascii() and c not in "%;" else "_" for c in name)
     ours = file.kind == "artifact" and not file.origin
@@ -56,6 +56,4 @@ async def _serve(engine: Engine, file_id: str, disposition: str, name: str | Non
         "Referrer-Policy": "no-referrer",
         "Cache-Control": "private, max-age=86400",
     }
-    return Response(
-        await engine.store.files.read(file), headers=headers, media_type=file.media_type
-    )
+    return Response(await engine.files.read(file_id), headers=headers, media_type=file.media_type)

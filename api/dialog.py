@@ -16,11 +16,11 @@ _PROGRESS = (
 
 async def converse(engine: Engine, request: RunRequest) -> Run:
     """The message answers the session's waiting run, if it has one. Otherwise it starts a run."""
-    latest = await engine.store.runs.find(session_id=request.session_id, limit=1)
-    if not (latest and latest[0].outcome.questions):
+    latest = await engine.reader.latest(request.session_id)
+    if not (latest and latest.outcome.questions):
         return await engine.start(request)
-    question, answer = latest[0].outcome.questions[0], typed_answer(request.message)
-    return await engine.resume(latest[0].id, ResumeRequest(answers={question.id: answer}))
+    question, answer = latest.outcome.questions[0], typed_answer(request.message)
+    return await engine.resume(latest.id, ResumeRequest(answers={question.id: answer}))
 
 
 def is_progress(event: Event) -> bool:

@@ -1,6 +1,7 @@
 """Our errors as HTTP responses."""
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
+from fastapi.exception_handlers import http_exception_handler
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
@@ -15,6 +16,7 @@ from ..domain.errors import (
     InvalidInput,
     ModelError,
     NotFound,
+    StorageError,
 )
 
 _STATUS: dict[type[Exception], int] = {
@@ -25,6 +27,7 @@ _STATUS: dict[type[Exception], int] = {
     ConfigError: 424,
     ModelError: 424,
     Busy: 429,
+    StorageError: 503,
 }
 
 
@@ -59,6 +62,14 @@ async def _refused(_: Request, error: Exception) -> JSONResponse:
     return problem(error.status_code, error.detail, error.field)
 
 
+async def _http(request: Request, error: Exception) -> Response:
+    """A large upload is spooled to disk, and FastAPI calls a failure of that a bad body."""
+    assert isinstance(error, HTTPException)
+    if isinstance(cause := error.__cause__, OSError):
+        return problem(503, f"Cannot write the upload to a temporary file: {cause.strerror}.")
+    return await http_exception_handler(request, error)
+
+
 async def _invalid(_: Request, error: Exception) -> JSONResponse:
     """Unlike FastAPI's own answer, this does not echo the input, which may hold a key."""
     assert isinstance(error, RequestValidationError)
@@ -74,5 +85,6 @@ async def _invalid(_: Request, error: Exception) -> JSONResponse:
 
 def handle_errors(app: FastAPI) -> None:
     app.add_exception_handler(HandiworkError, _ours)
+    app.add_exception_handler(HTTPException, _http)
     app.add_exception_handler(RefusedBody, _refused)
     app.add_exception_handler(RequestValidationError, _invalid)

@@ -37,7 +37,7 @@ async def live_browser(socket: WebSocket, run_id: str, engine: AppEngine) -> Non
     async def tell(message: dict[str, Any]) -> None:
         await socket.send_text(json.dumps(message))
 
-    view = LiveView(engine.services, run_id, tell)
+    view = engine.live_view(run_id, tell)
     watching = asyncio.create_task(view.watch(socket.send_bytes))
     try:
         with suppress(WebSocketDisconnect):

@@ -11,6 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, Gauge, generate_latest
 
 from ..domain.runs import Status
 from ..runs.engine import Engine
+from . import health
 from .access import AccessControl, require_token_beyond_loopback
 from .deps import AppEngine
 from .listener import listen
@@ -24,10 +25,10 @@ _HELD = Gauge("handiwork_runs_held", "Runs, working or waiting, that this proces
 @router.get("/metrics", response_class=Response)
 async def metrics(engine: AppEngine) -> Response:
     """In Prometheus's text format."""
-    counts = await engine.store.runs.counts()
+    counts = await engine.reader.counts()
     for status in get_args(Status):
         _RUNS.labels(status).set(counts[status])
-    _HELD.set(len(engine.services.live))
+    _HELD.set(engine.held_runs)
     return Response(await asyncio.to_thread(generate_latest), media_type=CONTENT_TYPE_LATEST)
 
 
@@ -41,12 +42,12 @@ class _Server(uvicorn.Server):
 @asynccontextmanager
 async def serving_metrics(engine: Engine) -> AsyncIterator[None]:
     """`/metrics` and `/healthz` alone, under the same access rules as on the server."""
-    settings = engine.services.settings
+    settings = engine.settings
     require_token_beyond_loopback(settings)
     app = FastAPI(openapi_url=None)
     app.state.engine = engine
     app.include_router(router)
-    app.get("/healthz")(lambda: {"status": "ok"})
+    app.include_router(health.router)
     app.add_middleware(AccessControl, settings=settings)
     server = _Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
     with listen(settings) as listener:

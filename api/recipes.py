@@ -9,9 +9,6 @@ from pydantic import ConfigDict, Field
 from ..domain.recipes import MAX_RECIPE_BYTES
 from ..domain.runs import Name, Wire
 from ..domain.views import RecipeDetail, RecipeSummary
-from ..runs.demo import start_demo
-from ..runs.recipes import library, replay_request
-from ..store.recipes import Recipes
 from .deps import AppEngine
 from .streams import STREAM, EventStream, stream_run
 
@@ -47,41 +44,41 @@ class DemoRequest(Wire):
 
 @router.get("/recipes")
 async def list_recipes(engine: AppEngine) -> list[RecipeSummary]:
-    return [RecipeSummary.of(saved) for saved in await Recipes(engine.store).all()]
+    return [RecipeSummary.of(saved) for saved in await engine.recipes.all()]
 
 
 @router.post("/recipes", status_code=201)
 async def save_recipe(request: SaveRequest, engine: AppEngine) -> RecipeDetail:
     """Save a completed run. Saving a repaired replay accepts the new version that it offers."""
-    saved = await library.save_run(
-        engine.store, request.run_id, request.name, request.parameters, replace=request.replace
+    saved = await engine.recipes.save_run(
+        request.run_id, request.name, request.parameters, replace=request.replace
     )
-    return await library.describe(engine.store, saved.recipe.name)
+    return await engine.recipes.describe(saved.recipe.name)
 
 
 @router.post("/recipes/import", status_code=201)
 async def import_recipe(request: ImportRequest, engine: AppEngine) -> RecipeDetail:
     content = request.text.encode(errors="surrogatepass")
-    saved = await library.import_recipe(engine.store, content, replace=request.replace)
-    return await library.describe(engine.store, saved.recipe.name)
+    saved = await engine.recipes.import_file(content, replace=request.replace)
+    return await engine.recipes.describe(saved.recipe.name)
 
 
 @router.get("/recipes/{name}")
 async def get_recipe(name: Name, engine: AppEngine, version: int | None = None) -> RecipeDetail:
-    return await library.describe(engine.store, name, version)
+    return await engine.recipes.describe(name, version)
 
 
 @router.get("/recipes/{name}/export", response_class=Response)
 async def export_recipe(name: Name, engine: AppEngine, version: int | None = None) -> Response:
     """The recipe's file, in YAML."""
-    detail = await library.describe(engine.store, name, version)
+    detail = await engine.recipes.describe(name, version)
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}.yaml"}
     return Response(detail.text, media_type="application/yaml; charset=utf-8", headers=headers)
 
 
 @router.delete("/recipes/{name}", status_code=204)
 async def remove_recipe(name: Name, engine: AppEngine) -> None:
-    await Recipes(engine.store).remove(name)
+    await engine.recipes.remove(name)
 
 
 @router.post(
@@ -95,7 +92,7 @@ async def replay_recipe(
 ) -> EventStream:
     """Replay a recipe and stream the run. `data.replay` of `summary_overview` says what changed."""
     request = request or ReplayRequest()
-    usual = await replay_request(engine, name, request.parameters)
+    usual = await engine.recipes.request_for(name, request.parameters)
     given = request.model_dump(exclude_defaults=True)
     run = await engine.start(usual.model_copy(update=given), idempotency_key)
     return stream_run(engine, run.id, 0)
@@ -104,5 +101,5 @@ async def replay_recipe(
 @router.post("/demo", response_class=EventStream, status_code=200, responses=STREAM)
 async def run_demo(engine: AppEngine, request: DemoRequest | None = None) -> EventStream:
     """Replay the shipped recipe on the bundled site. It needs no model and no network."""
-    run = await start_demo(engine, (request or DemoRequest()).language)
+    run = await engine.start_demo((request or DemoRequest()).language)
     return stream_run(engine, run.id, 0)

@@ -100,12 +100,10 @@ async def correct_run(run_id: str, correction: Correction, engine: AppEngine) ->
 @router.get("/runs/{run_id}/datasets/{dataset_id}")
 async def get_dataset(run_id: str, dataset_id: str, engine: AppEngine) -> DatasetView:
     """Any dataset of the run's session."""
-    run = await engine.store.runs.get(run_id)
-    return DatasetView.whole(await engine.store.datasets.get(run.request.session_id, dataset_id))
+    return DatasetView.whole(await engine.reader.dataset(run_id, dataset_id))
 
 
 @router.get("/runs/{run_id}/snapshots/{snapshot_id}")
 async def get_snapshot(run_id: str, snapshot_id: str, engine: AppEngine) -> Snapshot:
     """A source's text as it stood when it was read."""
-    run = await engine.store.runs.get(run_id)
-    return await engine.store.snapshots.get(run.request.session_id, snapshot_id)
+    return await engine.reader.snapshot(run_id, snapshot_id)

@@ -66,15 +66,12 @@ async def serve(settings: Settings) -> None:
 
 async def _get_ready(engine: Engine) -> None:
     """The server starts without a model or a browser, but says at once what is missing."""
-    services = engine.services
     try:
-        models = services.models_for(await services.profiles.get("auto"))
-        models.require()
-        await models.warm_up()
+        await engine.warm_up()
     except ConfigError as error:
         log.warning("%s", error)
     gc.freeze()  # so that full collections skip the imported libraries
     try:
-        await check_browser(services.settings)
+        await check_browser(engine.settings)
     except ConfigError as error:
         log.warning("%s", error)

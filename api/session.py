@@ -18,7 +18,7 @@ class SignIn(Wire):
 @router.post(SESSION_PATH, status_code=204)
 async def sign_in(given: SignIn, request: Request, engine: AppEngine) -> Response:
     """Sets an HttpOnly cookie that stands for HANDIWORK_TOKEN on this origin, for 30 days."""
-    settings = engine.services.settings
+    settings = engine.settings
     if not has_token(settings, f"Bearer {given.token}"):
         return problem(401, "That is not HANDIWORK_TOKEN.", "token")
     response = Response(status_code=204)
@@ -33,4 +33,4 @@ async def sign_in(given: SignIn, request: Request, engine: AppEngine) -> Respons
 
 @router.delete(SESSION_PATH, status_code=204)
 async def sign_out(response: Response, engine: AppEngine) -> None:
-    response.delete_cookie(cookie_name(engine.services.settings), httponly=True)
+    response.delete_cookie(cookie_name(engine.settings), httponly=True)

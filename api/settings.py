@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter
 from pydantic import Field
 
-from ..domain.errors import ConfigError, InvalidInput, NotFound
+from ..domain.errors import ConfigError, InvalidInput
 from ..domain.preferences import Preferences
 from ..domain.runs import Wire
 from ..domain.settings import Settings
@@ -13,10 +13,8 @@ from ..domain.settings.model import Price
 from ..llm.endpoint import resolve
 from ..llm.models import Models
 from ..llm.presets import PRESETS
-from ..runs.preferences import fixed_by_operator
-from ..runs.services import Services
+from ..runs.preferences import Configuration, fixed_by_operator
 from ..tools.mcp import McpServers
-from ..tools.secrets import add_secret, list_secrets, remove_secret
 from .deps import AppEngine
 
 router = APIRouter(prefix="/api/v1", tags=["settings"])
@@ -77,23 +75,22 @@ class NewSecret(Wire):
 
 @router.get("/settings")
 async def get_settings(engine: AppEngine) -> SettingsView:
-    await engine.services.refresh()
-    return _view(engine.services)
+    return _view(await engine.configuration())
 
 
 @router.patch("/settings")
 async def change_settings(change: Preferences, engine: AppEngine) -> SettingsView:
     """The next run uses them, in every process on this database."""
     if change.model:
-        _require_model(change, await engine.services.preview(change))
-    await engine.services.save(change)
-    return _view(engine.services)
+        _require_model(change, await engine.preview_preferences(change))
+    await engine.save_preferences(change)
+    return _view(await engine.configuration())
 
 
 @router.post("/settings/check")
 async def check_settings(change: Preferences, engine: AppEngine) -> Findings:
     """Try a change's model and MCP servers for real, and save nothing."""
-    settings = await engine.services.preview(change)
+    settings = await engine.preview_preferences(change)
     findings = []
     if change.model:
         _require_model(change, settings)
@@ -105,19 +102,18 @@ async def check_settings(change: Preferences, engine: AppEngine) -> Findings:
 
 @router.get("/secrets")
 async def get_secrets(engine: AppEngine) -> list[SecretView]:
-    found = await list_secrets(engine.store)
+    found = await engine.logins.secrets()
     return [SecretView(name=name, domain=domain) for name, domain in found.items()]
 
 
 @router.put("/secrets/{name}", status_code=204)
 async def put_secret(name: str, secret: NewSecret, engine: AppEngine) -> None:
-    await add_secret(engine.store, name, secret.domain, secret.value)
+    await engine.logins.add_secret(name, secret.domain, secret.value)
 
 
 @router.delete("/secrets/{name}", status_code=204)
 async def delete_secret(name: str, engine: AppEngine) -> None:
-    if not await remove_secret(engine.store, name):
-        raise NotFound(f"No secret is named {name!r}.")
+    await engine.logins.remove_secret(name)
 
 
 def _require_model(change: Preferences, settings: Settings) -> None:
@@ -147,8 +143,8 @@ async def _try_server(settings: Settings, name: str) -> str:
         await servers.aclose()
 
 
-def _view(services: Services) -> SettingsView:
-    settings, given, saved = services.settings, services.given, services.preferences
+def _view(configuration: Configuration) -> SettingsView:
+    given, saved, settings = configuration
     try:
         endpoint = resolve(settings)
         in_force = ModelInForce(host=endpoint.host, model=endpoint.model)

@@ -98,7 +98,7 @@ class _Session:
             headers.get("Authorization", ""),
             f"Bearer {headers.get('passcode', '')}",
         )
-        if not any(has_token(self._engine.services.settings, value) for value in given):
+        if not any(has_token(self._engine.settings, value) for value in given):
             raise FrameError("Send HANDIWORK_TOKEN as the passcode.")
         accepted = headers.get("accept-version", "1.0").split(",")
         version = next((v for v in _VERSIONS if v in accepted), "1.0")
@@ -128,7 +128,7 @@ class _Session:
                 await self._say(event.content)
 
     def _links(self, event: Event) -> dict[str, str]:
-        base, data = f"{self._engine.services.settings.link_base}/content", event.data
+        base, data = f"{self._engine.settings.link_base}/content", event.data
         if "screenshot" in data:
             return {"imageUrl": f"{base}/open/{data['screenshot']}"}
         if event.sub_type != "artifact":

@@ -9,26 +9,18 @@ from pydantic import ValidationError
 
 from ..domain.errors import InvalidInput
 from ..domain.profiles import Profile
-from .common import out, printable, with_store
+from .common import out, printable, with_home
 
 if TYPE_CHECKING:
-    from ..domain.settings import Settings
-    from ..runs.profiles import Profiles
-    from ..store.store import Store
+    from ..runs.home import Home
 
 app = typer.Typer(help="Agent profiles, which `--agent` names.", no_args_is_help=True)
-
-
-def _profiles(store: "Store") -> "Profiles":
-    from ..runs.profiles import Profiles
-
-    return Profiles(store)
 
 
 @app.command("list")
 def names() -> None:
     """List profiles."""
-    for profile in with_store(lambda _, store: _profiles(store).all()).values():
+    for profile in with_home(lambda home: home.agents.all()).values():
         out.print(printable(f"{profile.id}: {profile.description}"))
 
 
@@ -36,18 +28,18 @@ def names() -> None:
 def import_file(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) -> None:
     """Create or replace the profiles of a TOML file. A running server uses them at once."""
 
-    async def main(settings: "Settings", store: "Store") -> None:
+    async def main(home: "Home") -> None:
         for profile in _read(file):
-            await _profiles(store).put(profile, settings, from_file=True)
+            await home.agents.put(profile, home.settings, from_file=True)
             out.print(f"Imported {profile.id}.")
 
-    with_store(main)
+    with_home(main)
 
 
 @app.command()
 def remove(agent: str) -> None:
     """Remove a stored profile."""
-    with_store(lambda _, store: _profiles(store).remove(agent))
+    with_home(lambda home: home.agents.remove(agent))
 
 
 def _read(file: Path) -> list[Profile]:

@@ -12,7 +12,7 @@ from ..domain.errors import HandiworkError, InvalidInput
 
 if TYPE_CHECKING:
     from ..domain.settings import Settings
-    from ..store.store import Store
+    from ..runs.home import Home
 
 T = TypeVar("T")
 
@@ -65,20 +65,19 @@ def configure(*, serving: bool = False, **flags: Any) -> "Settings":
     return settings
 
 
-def with_store(work: Callable[["Settings", "Store"], Awaitable[T]]) -> T:
-    """For commands that need the database but run nothing."""
-    from ..store.store import open_store
+def with_home(work: Callable[["Home"], Awaitable[T]]) -> T:
+    """Run the work of a command that needs what is stored, but carries out no run."""
+    from ..runs.home import open_home
 
     async def main() -> T:
-        settings = configure()
-        async with open_store(settings) as store:
-            return await work(settings, store)
+        async with open_home(configure()) as home:
+            return await work(home)
 
     return finish(main())
 
 
-async def full_run_id(store: "Store", start: str) -> str:
-    found = await store.runs.find(id_prefix=start, limit=2) if start else []
+async def full_run_id(home: "Home", start: str) -> str:
+    found = await home.reader.find(id_prefix=start, limit=2) if start else []
     if len(found) != 1:
         raise InvalidInput("RUN", f"{'several runs' if found else 'no run'} with the id {start!r}")
     return found[0].id

@@ -1,6 +1,5 @@
 """Runs as a terminal shows them."""
 
-import asyncio
 import html
 import re
 
@@ -8,7 +7,7 @@ from rich.markdown import Markdown
 
 from ..domain.events import Logged
 from ..domain.views import RunDetail
-from ..store.store import Store
+from ..runs.home import Home
 from .common import out, print_line, printable
 
 _LINES = {
@@ -41,14 +40,13 @@ def show_event(logged: Logged, *, as_json: bool) -> None:
     out.print(printable(mark + text), style="red" if data.get("error") else style)
 
 
-async def show_outcome(store: Store, run: RunDetail) -> None:
+async def show_outcome(home: Home, run: RunDetail) -> None:
     """Ends with the answer and the path of each artifact, which need no server."""
     usage = run.usage
     cost = "" if usage.cost is None else f", cost {usage.cost:.4f}"
     spent = f"{usage.calls} model calls, {usage.total_tokens:,} tokens{cost}"
     out.print(f"\nRun {run.id}: {run.status} ({spent}). Session: {run.session_id}", style="dim")
-    files = {view.url: await store.files.get(view.id) for view in run.artifacts}
-    paths = {url: await asyncio.to_thread(store.files.path, file) for url, file in files.items()}
+    paths = {view.url: await home.files.path(view.id) for view in run.artifacts}
     if answer := run.answer:
         for url in paths:  # their paths follow, and the server may not be running
             answer = re.sub(rf"\[((?:\\.|[^][\\])*)\]\({re.escape(url)}\)", r"\1", answer)

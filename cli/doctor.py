@@ -39,14 +39,10 @@ async def _report(
 
 
 async def _database(settings: "Settings") -> str:
-    from ..store.checkpoints import open_checkpoints
-    from ..store.store import open_store
-    from ..tools.secrets import list_secrets
+    from ..runs.home import open_home
 
-    async with open_store(settings) as store, open_checkpoints(store.database.url):
-        await list_secrets(store)  # which fails if the key has changed
-        url = store.database.url
-        return str(url.database if store.database.is_sqlite else url)
+    async with open_home(settings) as home:
+        return await home.check_database()
 
 
 async def _browser(settings: "Settings") -> str:
@@ -61,12 +57,11 @@ async def _browser(settings: "Settings") -> str:
 
 async def _model(settings: "Settings") -> str:
     from ..llm.models import Models
-    from ..runs.preferences import with_preferences
-    from ..store.store import open_store
+    from ..runs.home import open_home
 
     with suppress(HandiworkError):  # the check of the database has said why
-        async with open_store(settings) as store:
-            settings = with_preferences(settings, await store.preferences.get())
+        async with open_home(settings) as home:
+            settings = (await home.configuration()).in_force
     models = Models(settings.model_copy(update={"model_retries": 0}))
     try:
         return await models.check()

@@ -34,7 +34,7 @@ async def follow(
         await showing
         detail = await engine.reader.detail(run.id)
         if not as_json:
-            await show_outcome(engine.store, detail)
+            await show_outcome(engine, detail)
     return 0 if detail.status == "completed" else 130 if interrupted.is_set() else 1
 
 

@@ -9,7 +9,7 @@ import typer
 
 from ..domain.errors import InvalidInput
 from ..domain.files import safe_name
-from .common import AsJson, err, out, print_line, printable, with_store
+from .common import AsJson, err, out, print_line, printable, with_home
 
 if TYPE_CHECKING:
     from ..tools.knowledge.library import Library
@@ -102,9 +102,7 @@ def embed(base: Base) -> None:
 
 
 def _with_library(work: Callable[["Library"], Awaitable[T]]) -> T:
-    from ..tools.knowledge.library import Library
-
-    return with_store(lambda settings, store: work(Library(store, settings)))
+    return with_home(lambda home: work(home.knowledge))
 
 
 def _warn(warnings: Iterable[str]) -> None:

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
-from .common import AsJson, RunId, full_run_id, out, print_line, printable, with_store
+from .common import AsJson, RunId, full_run_id, out, print_line, printable, with_home
 
 if TYPE_CHECKING:
-    from ..domain.settings import Settings
-    from ..store.store import Store
+    from ..runs.home import Home
 
 app = typer.Typer()
 
@@ -23,10 +22,8 @@ def runs(
 ) -> None:
     """List runs, newest first."""
 
-    async def main(settings: "Settings", store: "Store") -> None:
-        from ..runs.reader import RunReader
-
-        found = await RunReader(settings, store).find(limit=limit, session_id=session)
+    async def main(home: "Home") -> None:
+        found = await home.reader.find(limit=limit, session_id=session)
         table = Table("Run", "Status", "Started", "Errand", box=None)
         table.columns[0].min_width = 36
         for run in found:
@@ -39,23 +36,22 @@ def runs(
         if not as_json:
             out.print(table if found else "No runs yet.", soft_wrap=False)
 
-    with_store(main)
+    with_home(main)
 
 
 @app.command()
 def show(run_id: RunId, as_json: AsJson = False) -> None:
     """Show a run, following it if it is still going."""
 
-    async def main(settings: "Settings", store: "Store") -> bool:
-        from ..runs.reader import RunReader
+    async def main(home: "Home") -> bool:
         from .display import show_event, show_outcome
 
-        reader, full_id = RunReader(settings, store), await full_run_id(store, run_id)
-        async for event in reader.follow(full_id):
+        full_id = await full_run_id(home, run_id)
+        async for event in home.reader.follow(full_id):
             show_event(event, as_json=as_json)
-        detail = await reader.detail(full_id)
+        detail = await home.reader.detail(full_id)
         if not as_json:
-            await show_outcome(store, detail)
+            await show_outcome(home, detail)
         return detail.status == "completed"
 
-    raise typer.Exit(0 if with_store(main) else 1)
+    raise typer.Exit(0 if with_home(main) else 1)

@@ -25,13 +25,12 @@ from .common import (
     pairs,
     print_line,
     printable,
-    with_store,
+    with_home,
 )
 
 if TYPE_CHECKING:
-    from ..domain.settings import Settings
     from ..runs.engine import Engine
-    from ..store.store import Store
+    from ..runs.home import Home
 
 app = typer.Typer()
 manage = typer.Typer(help="Saved runs, which `replay` does again.", no_args_is_help=True)
@@ -59,11 +58,9 @@ def replay(
     async def begin(engine: "Engine") -> Run:
         from ..runs.recipes.requests import request_for
 
-        saved = await _find(engine.store, recipe)
+        saved = await _find(engine, recipe)
         request = request_for(saved, pairs(values))
-        from ..runs.uploads import upload
-
-        uploads = [await upload(engine.store, path) for path in file or []]
+        uploads = [(await engine.files.upload_path(path)).id for path in file or []]
         given = {"files": uploads, "browser_profile": profile}
         return await engine.start(request.model_copy(update=given), recipe=saved)
 
@@ -89,9 +86,7 @@ def demo(
     started: list[Run] = []
 
     async def begin(engine: "Engine") -> Run:
-        from ..runs.demo import start_demo
-
-        started.append(await start_demo(engine, _language(language), pairs(values)))
+        started.append(await engine.start_demo(_language(language), pairs(values)))
         return started[0]
 
     async def main() -> int:
@@ -99,13 +94,13 @@ def demo(
 
         return await follow(configure(headed=headed or None), begin, as_json=as_json)
 
-    async def chart(_: "Settings", store: "Store") -> Path:
-        files = await store.files.of_run(started[0].id)
-        return store.files.path([file for file in files if file.kind == "artifact"][-1])
+    async def chart(home: "Home") -> Path:
+        run = await home.reader.detail(started[0].id)
+        return await home.files.path(run.artifacts[-1].id)
 
     status = finish(main())
     if status == 0 and show and not as_json and _has_a_viewer():
-        webbrowser.open(with_store(chart).as_uri())
+        webbrowser.open(with_home(chart).as_uri())
     raise typer.Exit(status)
 
 
@@ -120,21 +115,18 @@ def save(
     replace: Replace = False,
 ) -> None:
     """Save a completed run as a recipe, or a repaired replay as its recipe's next version."""
-    from ..runs.recipes.library import save_run
 
-    async def main(_: "Settings", store: "Store") -> Saved:
-        found = await full_run_id(store, run_id)
-        return await save_run(store, found, name, pairs(values), replace=replace)
+    async def main(home: "Home") -> Saved:
+        found = await full_run_id(home, run_id)
+        return await home.recipes.save_run(found, name, pairs(values), replace=replace)
 
-    _show(with_store(main))
+    _show(with_home(main))
 
 
 @manage.command("list")
 def list_recipes(as_json: AsJson = False) -> None:
     """List recipes, with their parameters and the steps that need a model."""
-    from ..store.recipes import Recipes
-
-    for saved in with_store(lambda _, store: Recipes(store).all()):
+    for saved in with_home(lambda home: home.recipes.all()):
         if as_json:
             print_line(RecipeSummary.of(saved).model_dump_json(by_alias=True))
         else:
@@ -150,10 +142,9 @@ def export(
     version: Annotated[int | None, typer.Option(help="By default, the newest.")] = None,
 ) -> None:
     """Write a recipe as YAML."""
-    from ..runs.recipes.library import describe
 
-    async def main(_: "Settings", store: "Store") -> None:
-        text = (await describe(store, name, version)).text
+    async def main(home: "Home") -> None:
+        text = (await home.recipes.describe(name, version)).text
         if file is None:
             return print_line(text.removesuffix("\n"))
         try:
@@ -162,7 +153,7 @@ def export(
             raise InvalidInput("FILE", f"cannot write {file}: {error.strerror}") from None
         return None
 
-    with_store(main)
+    with_home(main)
 
 
 @manage.command("import")
@@ -170,28 +161,21 @@ def import_file(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], replace: Replace = False
 ) -> None:
     """Store a recipe's file."""
-    from ..runs.recipes.library import import_recipe
-
-    _show(with_store(lambda _, store: import_recipe(store, _read(file), replace=replace)))
+    _show(with_home(lambda home: home.recipes.import_file(_read(file), replace=replace)))
 
 
 @manage.command()
 def remove(name: str) -> None:
     """Remove a recipe with all its versions."""
-    from ..store.recipes import Recipes
-
-    with_store(lambda _, store: Recipes(store).remove(name))
+    with_home(lambda home: home.recipes.remove(name))
 
 
-async def _find(store: "Store", recipe: str) -> Saved:
-    from ..runs.recipes.library import from_file
-    from ..store.recipes import Recipes
-
-    recipes, path = Recipes(store), Path(recipe)
+async def _find(home: "Home", recipe: str) -> Saved:
+    path = Path(recipe)
     is_path = path.suffix or path.name != recipe
-    if is_path and not await recipes.versions(recipe):
-        return await from_file(store, _read(path))
-    return await recipes.get(recipe)
+    if is_path and not await home.recipes.has(recipe):
+        return await home.recipes.from_file(_read(path))
+    return await home.recipes.get(recipe)
 
 
 def _read(path: Path) -> bytes:

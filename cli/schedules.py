@@ -10,7 +10,7 @@ import typer
 from ..domain.errors import InvalidInput
 from ..domain.runs import checked
 from ..domain.schedules import ScheduleRequest, ScheduleView
-from .common import AsJson, configure, finish, out, pairs, print_line, printable, with_store
+from .common import AsJson, configure, finish, out, pairs, print_line, printable, with_home
 
 if TYPE_CHECKING:
     from ..runs.schedules.manage import Schedules
@@ -114,8 +114,6 @@ def enable(schedule_id: ScheduleId, as_json: AsJson = False) -> None:
 def run(schedule_id: ScheduleId, as_json: AsJson = False) -> None:
     """Run it now, here, and call its webhook."""
     from ..runs.schedules.manage import Schedules
-    from ..runs.schedules.outbox import Outbox
-    from ..store.database import now_ms
     from .follow import follow
 
     async def main() -> int:
@@ -124,7 +122,7 @@ def run(schedule_id: ScheduleId, as_json: AsJson = False) -> None:
         )
 
     status = finish(main())
-    with_store(lambda settings, store: Outbox(settings, store).send_due(now_ms()))
+    with_home(lambda home: home.call_webhooks())
     raise typer.Exit(status)
 
 

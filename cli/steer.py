@@ -19,7 +19,7 @@ def _steer(start: str, work: Callable[["Engine", str], Awaitable[object]], said:
         from ..runs.opening import open_engine
 
         async with open_engine(configure()) as engine:
-            await work(engine, await full_run_id(engine.store, start))
+            await work(engine, await full_run_id(engine, start))
         out.print(said)
 
     finish(main())

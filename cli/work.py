@@ -46,10 +46,9 @@ def run(
         )
 
         async def begin(engine: "Engine") -> Run:
-            uploads = [await upload(engine.store, path) for path in file or []]
+            uploads = [(await engine.files.upload_path(path)).id for path in file or []]
             return await engine.start(request.model_copy(update={"files": uploads}))
 
-        from ..runs.uploads import upload
         from .follow import follow
 
         return await follow(configure(headed=headed or None), begin, as_json=as_json)
@@ -69,7 +68,7 @@ def resume(
     """Continue a run that was interrupted, failed, or waits for you."""
 
     async def begin(engine: "Engine") -> Run:
-        found = await engine.reader.get(await full_run_id(engine.store, run_id))
+        found = await engine.reader.get(await full_run_id(engine, run_id))
         request = ResumeRequest(answer=answer)
         if question or approve is not None:
             ids = [question] if question else [q.id for q in found.outcome.questions]

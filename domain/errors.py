@@ -9,6 +9,10 @@ class ConfigError(HandiworkError):
     """A setting is missing or wrong. The message says which, and how to fix it."""
 
 
+class StorageError(HandiworkError):
+    """The disk or the database failed. Runs can be resumed once the cause is fixed."""
+
+
 class InvalidInput(HandiworkError):
     """A caller sent a value that cannot be used."""
 

@@ -1,1 +1,1 @@
-"""A run's life: start, follow, answer, cancel, resume."""
+"""This folder holds a run's life: starting, following, answering, cancelling and resuming it."""

@@ -1,4 +1,4 @@
-"""Matching a person's answers to a waiting run's questions."""
+"""These functions match a person's answers to a waiting run's questions."""
 
 from ..domain.errors import InvalidInput
 from ..domain.runs import Answer, Prompt, ResumeRequest
@@ -7,12 +7,12 @@ _YES = ("y", "yes", "approve", "是", "同意", "批准")
 
 
 def typed_answer(text: str) -> Answer:
-    """For a person who can only type. To an approval, anything but a plain yes is a no."""
+    """Read an answer that was only typed. To an approval, anything but a plain yes is a no."""
     return Answer(answer=text.strip(), approve=text.strip().lower() in _YES)
 
 
 def match_answers(questions: list[Prompt], request: ResumeRequest) -> dict[str, Answer]:
-    """By question id. What is left out stays open, so a missing answer never approves."""
+    """Return the answers by question id. A missing one stays open, and never approves."""
     open_ids = ", ".join(question.id for question in questions) or "none"
     if unknown := request.answers.keys() - {question.id for question in questions}:
         raise InvalidInput("answers", f"no open question is {min(unknown)!r}; open: {open_ids}")

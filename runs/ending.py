@@ -1,4 +1,4 @@
-"""How an attempt ends: its status, its outcome and its last events."""
+"""An attempt ends with a status, an outcome and its last events."""
 
 import logging
 from collections.abc import Callable, Mapping
@@ -31,7 +31,7 @@ def failed(error: Exception, mask: Callable[[str], str] = str) -> End:
 
 
 async def record_end(store: Store, run: Run, end: End) -> Run:
-    """Raises Conflict if the run is no longer as `run` shows it."""
+    """Record the end, or raise Conflict if the run is no longer as `run` shows it."""
     notes = [_asking(question) for question in end.outcome.questions]
     if end.outcome.error:
         notes.append(Failure(content=excerpt(end.outcome.error, 2000)))

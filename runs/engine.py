@@ -1,15 +1,23 @@
-"""Everything that a person can do with runs. The API and the CLI are thin layers over this."""
+"""The engine is the one interface that the API, the CLI and the SDK are thin layers over.
+
+docs/engine.md lists what it offers.
+"""
 
 import asyncio
 import logging
 import uuid
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import Any
 
 from ..domain.errors import Conflict, HandiworkError, InvalidInput, NotFound
 from ..domain.journal import Answered, UserInput
+from ..domain.language import Language
+from ..domain.preferences import Preferences
 from ..domain.profiles import Profile
 from ..domain.recipes import Order, Saved
 from ..domain.runs import ACTIVE, RESUMABLE, ResumeRequest, Run, RunRequest
+from ..domain.settings import Settings
 from ..nodes.agents import on_offer
 from ..nodes.result_schema import check_schema
 from ..store.checkpoints import open_checkpoints
@@ -17,9 +25,13 @@ from ..store.recipes import Recipes
 from ..tools.browser.profiles import check_profile_name
 from ..tools.secrets import load_secrets
 from .answers import match_answers
+from .demo import demo_recipe
 from .ending import End, record_end
-from .reader import RunReader
-from .recipes.requests import place_order
+from .home import Home
+from .live import LiveView
+from .preferences import Configuration
+from .profiles import Profiles
+from .recipes.requests import place_order, request_for
 from .runner import Runner
 from .services import Services
 
@@ -28,13 +40,50 @@ log = logging.getLogger(__name__)
 _STOP_SECONDS = 10
 
 
-class Engine:
+class Engine(Home):
+    """An engine is a `Home` that also starts and steers runs."""
+
     def __init__(self, services: Services, runner: Runner) -> None:
+        super().__init__(services.given, services.store)
         self.services = services
-        self.store = services.store
-        self.reader = RunReader(services.settings, services.store)
+        """Only code in `runs/` may use this."""
         self._runner = runner
         self._starting = asyncio.Lock()
+
+    @property
+    def settings(self) -> Settings:
+        """These are the settings in force, which include the saved preferences."""
+        return self.services.settings
+
+    @property
+    def agents(self) -> Profiles:
+        return self.services.profiles
+
+    @property
+    def held_runs(self) -> int:
+        """This process holds this many runs open, whether they work or wait."""
+        return len(self.services.live)
+
+    async def configuration(self) -> Configuration:
+        await self.services.refresh()
+        return Configuration(self.services.given, self.services.preferences, self.settings)
+
+    async def preview_preferences(self, change: Preferences) -> Settings:
+        """Return the settings that the change would put in force, or raise InvalidInput."""
+        return await self.services.preview(change)
+
+    async def save_preferences(self, change: Preferences) -> None:
+        await self.services.save(change)
+
+    async def warm_up(self) -> None:
+        """Get the default agent's models ready, or raise ConfigError if none is set up."""
+        models = self.services.models_for(await self.agents.get("auto"))
+        models.require()
+        await models.warm_up()
+
+    def live_view(self, run_id: str, tell: Callable[[dict[str, Any]], Awaitable[None]]) -> LiveView:
+        """Return a view of the run's browser, which passes each change of its state to `tell`."""
+        return LiveView(self.services, run_id, tell)
 
     async def start(
         self,
@@ -43,25 +92,29 @@ class Engine:
         *,
         recipe: Saved | None = None,
     ) -> Run:
-        """With a key that has been used, the run that it started.
+        """Start a run. A key that has been used returns the run that it started.
 
         `recipe` is one to replay in place of the stored one that the request names.
         """
-        secrets = await load_secrets(self.store, self.services.settings)
+        secrets = await load_secrets(self.store, self.settings)
         request, order = await place_order(self.store, request, recipe, secrets.mask)
         if idempotency_key is None:
             return await self._start(request, str(uuid.uuid4()), order)
         run_id = str(uuid.uuid5(uuid.NAMESPACE_OID, idempotency_key))
         async with self._starting:
             with suppress(NotFound):
-                return _same_errand(await self.reader.get(run_id), request)
+                return _same_errand(await self.reader.recorded(run_id), request)
             try:
                 return await self._start(request, run_id, order)
             except Conflict:  # another server had the same request at the same moment
-                return _same_errand(await self.reader.get(run_id), request)
+                return _same_errand(await self.reader.recorded(run_id), request)
+
+    async def start_demo(self, language: Language, parameters: dict[str, str] | None = None) -> Run:
+        saved = await asyncio.to_thread(demo_recipe, language)
+        return await self.start(request_for(saved, parameters or {}), recipe=saved)
 
     async def resume(self, run_id: str, request: ResumeRequest) -> Run:
-        run = await self.reader.get(run_id)
+        run = await self.reader.recorded(run_id)
         if run.status not in RESUMABLE:
             raise Conflict(f"Run {run_id} is {run.status}, so it cannot be resumed.")
         await self._usable_profile(run.request)
@@ -76,8 +129,8 @@ class Engine:
         return await self._runner.submit(run_id, lambda: self.store.runs.requeue(run, answers))
 
     async def cancel(self, run_id: str) -> Run:
-        """Returns once the run has stopped."""
-        run = await self.reader.get(run_id)
+        """Cancel the run, and return it once it has stopped."""
+        run = await self.reader.recorded(run_id)
         if run.status in ("completed", "incomplete"):
             raise Conflict(f"Run {run_id} has already ended: it is {run.status}.")
         with suppress(TimeoutError):
@@ -85,21 +138,21 @@ class Engine:
                 while run.status in ACTIVE + RESUMABLE:
                     with suppress(Conflict):  # it moved on in the meantime, so look again
                         await self._stop(run)
-                    run = await self.reader.get(run_id)
+                    run = await self.reader.recorded(run_id)
         return run
 
     async def pause(self, run_id: str) -> Run:
         """The run stops after its present step, as `waiting`."""
-        await self.reader.get(run_id)
+        await self.reader.recorded(run_id)
         return await self.store.runs.signal(run_id, "pause")
 
     async def send(self, run_id: str, message: str) -> Run:
-        """A correction, which the run reads at its next step."""
+        """Send a correction, which the run reads at its next step."""
         return await self.store.runs.send(run_id, UserInput(message=await self._mask(message)))
 
     async def delete(self, run_id: str) -> None:
-        """With its events, checkpoints, datasets and files."""
-        if (run := await self.reader.get(run_id)).status in ACTIVE:
+        """Delete the run with its events, checkpoints, files, and uncited datasets."""
+        if (run := await self.reader.recorded(run_id)).status in ACTIVE:
             raise Conflict(f"Run {run_id} is {run.status}. Cancel it first.")
         if run.status in RESUMABLE:
             await self.cancel(run_id)
@@ -153,7 +206,7 @@ class Engine:
 
     async def _usable_profile(self, request: RunRequest) -> Profile:
         try:
-            profile = await self.services.profiles.get(request.ai_agent_id)
+            profile = await self.agents.get(request.ai_agent_id)
         except NotFound as error:
             raise InvalidInput("aiAgentId", str(error)) from None
         if not on_offer(profile, self.services.settings_for(profile)):
@@ -163,7 +216,7 @@ class Engine:
         return profile
 
     async def _mask(self, text: str) -> str:
-        return (await load_secrets(self.store, self.services.settings)).mask(text)
+        return (await load_secrets(self.store, self.settings)).mask(text)
 
 
 def _same_errand(run: Run, request: RunRequest) -> Run:

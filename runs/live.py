@@ -1,4 +1,4 @@
-"""Watching a run's browser, and taking it over while the run stands still."""
+"""A person can watch a run's browser, and take it over while the run stands still."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -21,7 +21,7 @@ _SAVED_TABS = "browser/tabs/"
 
 
 class LiveView:
-    """One viewer's. In control it holds the run's lock, so no process can resume the agent."""
+    """Each viewer has one. While in control it holds the run's lock, so nobody can resume."""
 
     def __init__(
         self, services: Services, run_id: str, tell: Callable[[dict[str, Any]], Awaitable[None]]
@@ -40,7 +40,7 @@ class LiveView:
         self._changing = asyncio.Lock()
 
     async def watch(self, show: Callable[[bytes], Awaitable[None]]) -> None:
-        """Follows the current tab until cancelled."""
+        """Show the current tab's frames until cancelled."""
         while True:
             tab = self._tab()
             async with AsyncExitStack() as casting:
@@ -55,13 +55,13 @@ class LiveView:
                     await self._report()
 
     async def choose(self, task: str | None) -> None:
-        """Which sub-task's tabs to show. Without a match, the latest one's are."""
+        """Choose the sub-task whose tabs are shown. Without a match, the latest one's are."""
         self._task = task
         if self._control and (environment := self._environment()):
             await environment.keeper.restore()
 
     async def take(self, task: str | None) -> None:
-        """Raises Conflict unless the run is waiting, interrupted or failed, and nobody has it."""
+        """Take control, or raise Conflict if the run is not resumable or someone else has it."""
         async with self._changing, AsyncExitStack() as stack:
             if self._control:
                 return
@@ -92,7 +92,7 @@ class LiveView:
         await apply(environment, given)
 
     async def release(self) -> None:
-        """Goes on to its end even if cancelled: half done, it would leave the run locked."""
+        """Give control back. This finishes even if cancelled, or the run would stay locked."""
 
         async def release() -> None:
             async with self._changing:

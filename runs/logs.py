@@ -1,4 +1,4 @@
-"""Log lines that say which run they belong to."""
+"""Each log line says which run it belongs to."""
 
 import json
 import logging

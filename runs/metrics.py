@@ -1,4 +1,4 @@
-"""What this process has done, for Prometheus."""
+"""These Prometheus metrics count what this process has done."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,9 +1,10 @@
-"""Putting an engine together from the settings."""
+"""These functions put an engine together from the settings."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from ..domain.settings import Settings
+from ..tools.action import Action
 from .engine import Engine
 from .runner import open_embedded
 from .services import open_services
@@ -11,18 +12,20 @@ from .temporal import check_cluster
 
 
 @asynccontextmanager
-async def open_engine(settings: Settings) -> AsyncIterator[Engine]:
+async def open_engine(settings: Settings, actions: Sequence[Action] = ()) -> AsyncIterator[Engine]:
+    """Open an engine. `actions` are offered to the tools agent besides its own."""
     open_runner = open_embedded
     if settings.temporal_address:
         check_cluster(settings)
         from .temporal.runner import open_temporal as open_runner
     async with open_services(settings) as services, open_runner(services) as runner:
+        services.actions = actions
         yield Engine(services, runner)
 
 
 @asynccontextmanager
 async def open_worker(settings: Settings) -> AsyncIterator[Engine]:
-    """Carries out runs from Temporal for as long as it is open."""
+    """Open an engine that carries out runs from Temporal for as long as it is open."""
     check_cluster(settings)
     from .temporal.runner import open_temporal
     from .temporal.worker import working

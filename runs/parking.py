@@ -32,7 +32,7 @@ class Parking:
         return run_id in self._parked
 
     async def take(self, run: Run) -> Opened:
-        """The context that the previous attempt left here, or a new one."""
+        """Return the context that the previous attempt left here, or a new one."""
         parked = self._parked.get(run.id)
         if parked and parked.context.journal.attempt == run.attempt - 1:
             self._timers.pop(run.id).cancel()

@@ -1,6 +1,6 @@
 """Settings saved from the UI rank below flags, the environment, `.env` and `config.toml`."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..domain.preferences import Preferences
 from ..domain.settings import Settings
@@ -9,6 +9,13 @@ from ..domain.settings.model import ModelChoice
 from .profiles import with_overrides
 
 _ADDRESS = ("provider", "base_url")
+
+
+class Configuration(NamedTuple):
+    given: Settings
+    """The operator set these with flags, the environment and files."""
+    saved: Preferences
+    in_force: Settings
 
 
 def with_preferences(given: Settings, saved: Preferences) -> Settings:

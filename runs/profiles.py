@@ -1,4 +1,4 @@
-"""Agent profiles: the built-in ones, and those in the database."""
+"""Agent profiles are either built in or stored in the database."""
 
 import json
 import re
@@ -37,7 +37,7 @@ class Profiles:
         return BUILT_IN | {profile.id: profile for profile in await self._stored.all()}
 
     async def put(self, profile: Profile, settings: Settings, *, from_file: bool) -> None:
-        """Checked against the server's settings first. Raises InvalidInput."""
+        """Store the profile if it fits the server's settings, or raise InvalidInput."""
         _check_names(profile)
         if is_too_deep(profile.settings):
             raise InvalidInput("settings", TOO_DEEP)
@@ -56,7 +56,7 @@ class Profiles:
         await self._stored.put(profile)
 
     async def remove(self, profile_id: str) -> None:
-        """A built-in profile that had been replaced comes back."""
+        """Remove a stored profile. A built-in one that it had replaced comes back."""
         if not await self._stored.remove(profile_id):
             raise NotFound(f"No stored agent is named {profile_id!r}.")
 
@@ -78,7 +78,7 @@ def _check_names(profile: Profile) -> None:
 
 
 def without_keys(profile: Profile) -> Profile:
-    """For callers. What could hold a key is starred out, and URLs are cut after their host."""
+    """Return a copy for callers, with possible keys starred out and URLs cut after their host."""
     return profile.model_copy(update={"settings": _hidden("", profile.settings)})
 
 
@@ -94,7 +94,7 @@ def _hidden(name: str, value: Any) -> Any:
 
 
 def with_overrides(settings: Settings, overrides: dict[str, Any]) -> Settings:
-    """Raises InvalidInput."""
+    """Return a copy of the settings with these replaced, or raise InvalidInput."""
     trial = settings.model_copy()
     for name, value in overrides.items():
         try:

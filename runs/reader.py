@@ -1,20 +1,31 @@
-"""Looking at runs. Any process can, and it changes nothing but to note a dead owner."""
+"""Any process can look at runs. That changes nothing, except to note that an owner has gone."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ..domain.errors import Conflict
+from ..domain.datasets import Dataset, Snapshot
+from ..domain.errors import Conflict, StorageError
 from ..domain.events import Logged
-from ..domain.runs import ACTIVE, Run, Status
+from ..domain.runs import ACTIVE, Outcome, Run, Status
 from ..domain.settings import Settings
 from ..domain.usage import Usage
 from ..domain.views import DatasetSummary, FileView, RunDetail, RunSummary, UsageView
 from ..store.store import Store
 from .ending import End, record_end
+from .unrecorded import ending_events, outage_event
 
 _POLL_SECONDS = 0.5
+
+
+class _EndNotRecorded(StorageError):
+    """Nobody is working on the run, but that cannot be written down."""
+
+    def __init__(self, run: Run, cause: str) -> None:
+        super().__init__(cause)
+        self.run = run
 
 
 class RunReader:
@@ -24,16 +35,37 @@ class RunReader:
         self._checks: dict[str, asyncio.Task[Run]] = {}
 
     async def get(self, run_id: str) -> Run:
+        """Return the run. One whose end cannot be written shows as `failed`, with the cause."""
+        return await self._shown(await self._store.runs.get(run_id))
+
+    async def recorded(self, run_id: str) -> Run:
+        """Return the run for a caller who will change it. An end that is not on record raises."""
         return await self._settled(await self._store.runs.get(run_id))
 
     async def find(self, *, statuses: Sequence[Status] = (), **filters: Any) -> list[RunSummary]:
-        await self.settle_all()
+        """Return runs, newest first. The filters are those of `store.runs.find`."""
+        shown = {run.id: run for run in await self.settle_all() if run.status not in ACTIVE}
         found = await self._store.runs.find(statuses=statuses, **filters)
-        return [RunSummary.of(run) for run in found]
+        return [RunSummary.of(shown.get(r.id, r) if r.status in ACTIVE else r) for r in found]
 
-    async def settle_all(self) -> None:
-        for run in await self._store.runs.find(statuses=ACTIVE):
-            await self._settled(run)
+    async def latest(self, session_id: str) -> Run | None:
+        return next(iter(await self._store.runs.find(session_id=session_id, limit=1)), None)
+
+    async def counts(self) -> Counter[str]:
+        """Count the runs by status."""
+        return await self._store.runs.counts()
+
+    async def dataset(self, run_id: str, dataset_id: str) -> Dataset:
+        """Return any dataset of the run's session."""
+        return await self._store.datasets.get(await self._session_of(run_id), dataset_id)
+
+    async def snapshot(self, run_id: str, snapshot_id: str) -> Snapshot:
+        """Return any snapshot of the run's session."""
+        return await self._store.snapshots.get(await self._session_of(run_id), snapshot_id)
+
+    async def settle_all(self) -> list[Run]:
+        """Check the owner of each run that is on record as active, and return those runs."""
+        return [await self._shown(run) for run in await self._store.runs.find(statuses=ACTIVE)]
 
     async def detail(self, run_id: str) -> RunDetail:
         run = await self.get(run_id)
@@ -50,19 +82,37 @@ class RunReader:
         )
 
     async def follow(self, run_id: str, after: int = 0) -> AsyncIterator[Logged]:
-        """Every event after that one, once and in order, until the log's end."""
-        log = self._store.events
-        while True:
-            watch = log.watch(run_id)
-            tail = await log.after(run_id, after)
-            for event in tail.events:
-                yield event
-                after = event.seq
-            if tail.closed or (log.leaving and not tail.more):
-                return
-            if not tail.more and not await watch.wait(_POLL_SECONDS):
-                log.wake(run_id)  # one follower's patience runs out for all, who then share a read
-                await self.get(run_id)
+        """Yield every event after that one, once and in order, until the log's end."""
+        log, run = self._store.events, None
+        try:
+            while True:
+                watch = log.watch(run_id)
+                tail = await log.after(run_id, after)
+                for event in tail.events:
+                    yield event
+                    after = event.seq
+                if tail.closed or (log.leaving and not tail.more):
+                    return
+                if not tail.more and not await watch.wait(_POLL_SECONDS):
+                    log.wake(run_id)  # one follower's patience ends for all, who then share a read
+                    run = await self._store.runs.get(run_id)
+                    await self._settled(run)
+        except _EndNotRecorded as error:
+            for event in ending_events(error.run, str(error)):
+                if event.seq > after:
+                    yield event
+        except StorageError as error:
+            yield outage_event(run_id, run.request.session_id if run else "", after, str(error))
+
+    async def _session_of(self, run_id: str) -> str:
+        return (await self._store.runs.get(run_id)).request.session_id
+
+    async def _shown(self, run: Run) -> Run:
+        try:
+            return await self._settled(run)
+        except _EndNotRecorded as error:
+            failed = {"status": "failed", "outcome": Outcome(error=str(error))}
+            return error.run.model_copy(update=failed)
 
     async def _settled(self, run: Run) -> Run:
         # On Temporal no process holds a run's lock, and a dead worker's runs go to another.
@@ -89,9 +139,21 @@ class RunReader:
         try:
             run = await self._store.runs.get(run.id)
             if run.status in ACTIVE:
-                status = "cancelled" if run.signal == "cancel" else "interrupted"
                 with suppress(Conflict):
-                    return await record_end(self._store, run, End(status))
+                    return await self._record_end(run)
             return run
         finally:
             await locks.release(run.id)
+
+    async def _record_end(self, run: Run) -> Run:
+        failures = self._store.unrecorded_failures
+        end = End("cancelled" if run.signal == "cancel" else "interrupted")
+        if run.id in failures:
+            end = End("failed", Outcome(error=failures[run.id]))
+        try:
+            ended = await record_end(self._store, run, end)
+        except StorageError as error:
+            # Followers are now told that it failed, so that is what must be recorded later.
+            raise _EndNotRecorded(run, failures.setdefault(run.id, str(error))) from error
+        failures.pop(run.id, None)
+        return ended

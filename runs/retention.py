@@ -1,4 +1,4 @@
-"""Pruning old runs, and uploads that were never used."""
+"""Old runs are deleted, and so are uploads that were never used."""
 
 import asyncio
 import logging

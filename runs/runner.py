@@ -1,4 +1,4 @@
-"""Who carries runs out, and the default: this very process."""
+"""A runner carries runs out. By default, this very process is the runner."""
 
 import asyncio
 import logging
@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Protocol, cast
 
-from ..domain.errors import Busy, Conflict
+from ..domain.errors import Busy, Conflict, StorageError
 from ..domain.runs import Run
 from ..graph.main import Graph, build_graph
 from ..store.checkpoints import open_checkpoints
@@ -21,7 +21,7 @@ QUEUE_FULL = "The queue of runs is full (HANDIWORK_MAX_QUEUED_RUNS). Try again s
 
 class Runner(Protocol):
     async def submit(self, run_id: str, enqueue: Callable[[], Awaitable[Run]]) -> Run:
-        """Take the run on. `enqueue` puts it on record as queued. May raise Busy or Conflict."""
+        """Take the run on, or raise Busy or Conflict. `enqueue` records it as queued."""
         ...
 
     async def release(self, run_id: str) -> None:
@@ -32,7 +32,7 @@ class Runner(Protocol):
 
 
 class EmbeddedRunner:
-    """Holds each run's lock from before it is queued until after it has ended."""
+    """This runner holds each run's lock from before it is queued until after it has ended."""
 
     def __init__(self, services: Services, graph: Graph) -> None:
         self._store = services.store
@@ -77,9 +77,7 @@ class EmbeddedRunner:
                 accepted.set_result(await enqueue())
                 async with self._slots:
                     if not self._shutdown.is_set():
-                        await attempt(
-                            self._store, self._graph, self._parking, run_id, self._shutdown
-                        )
+                        await self._attempt(run_id)
         except Exception as error:
             if accepted.done():
                 log.exception("Could not record how the run ended")
@@ -87,6 +85,14 @@ class EmbeddedRunner:
                 accepted.set_exception(error)
         finally:
             self._admitted.pop(cast(asyncio.Task[None], asyncio.current_task()), None)
+
+    async def _attempt(self, run_id: str) -> None:
+        try:
+            await attempt(self._store, self._graph, self._parking, run_id, self._shutdown)
+        except StorageError as error:
+            # The reader shows this, and records it once it can.
+            self._store.unrecorded_failures[run_id] = str(error)
+            log.error("Could not record how the run ended. %s", error)
 
     @asynccontextmanager
     async def _lock(self, run_id: str) -> AsyncIterator[None]:

@@ -1,4 +1,4 @@
-"""What one process shares between its runs."""
+"""Services are what one process shares between its runs."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -34,17 +34,17 @@ class _Profiles(Profiles):
 class Services:
     def __init__(self, settings: Settings, store: Store) -> None:
         self.given = settings
-        """From flags, the environment and files alone."""
+        """These settings come from flags, the environment and files alone."""
         self.preferences = Preferences()
         self.settings = settings
-        """Those in force: `given`, completed with `preferences`."""
+        """These settings are in force: `given`, completed with `preferences`."""
         self.store = store
         self.profiles: Profiles = _Profiles(store, self.refresh)
         self.chromium = Chromium(settings)
         self.live: dict[str, RunContext] = {}
-        """The runs whose browsers this process holds, working or waiting, by id."""
+        """This process holds the browsers of these runs, by id, whether they work or wait."""
         self.actions: Sequence[Action] = ()
-        """Those that a program which embeds Handiwork adds to the tools agent."""
+        """A program that embeds Handiwork adds these actions to the tools agent."""
         self._models: dict[str, Models] = {}
         self._retired: list[Models] = []
         self._saving = asyncio.Lock()
@@ -53,7 +53,7 @@ class Services:
         return with_overrides(self.settings, profile.settings)
 
     def models_for(self, profile: Profile) -> Models:
-        """Shared by profiles that set the same things, since it learns what an endpoint takes."""
+        """Return the profile's models. Like profiles share them, since they learn an endpoint."""
         key = repr(profile.settings)
         if key not in self._models:
             self._models[key] = Models(self.settings_for(profile))
@@ -69,7 +69,7 @@ class Services:
             self.preferences, self.settings = saved, with_preferences(self.given, saved)
 
     async def preview(self, change: Preferences) -> Settings:
-        """The settings that saving this change would put in force. Raises InvalidInput."""
+        """Return the settings that this change would put in force, or raise InvalidInput."""
         profiles = await self.profiles.all()
         after = with_preferences(self.given, self.preferences.changed(change))
         if (after.provider, after.base_url) != (self.settings.provider, self.settings.base_url):
@@ -92,7 +92,7 @@ class Services:
 
 
 def _borrows_address(choice: dict[str, Any]) -> bool:
-    """Whether a profile's settings hold a key for whichever endpoint the server has."""
+    """Return whether a profile's settings hold a key for whichever endpoint the server has."""
     if choice.get("provider") or choice.get("base_url"):
         return False
     inner = [choice.get("fallback"), *(choice.get("roles") or {}).values()]

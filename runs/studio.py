@@ -1,4 +1,4 @@
-"""The graph for LangGraph Studio, whose server keeps the checkpoints and supplies the input."""
+"""This graph is for LangGraph Studio, whose server keeps the checkpoints and gives the input."""
 
 import asyncio
 import uuid
@@ -22,7 +22,7 @@ from .services import open_services
 
 
 class _Visit:
-    """One invocation from Studio. Its run is known only once a node shows the state."""
+    """This is one invocation from Studio. Its run is known only once a node shows the state."""
 
     def __init__(self, resources: AsyncExitStack) -> None:
         self._resources = resources

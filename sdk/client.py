@@ -14,7 +14,6 @@ from ..domain.settings import Settings, load_settings
 from ..domain.views import DatasetView, RunDetail
 from ..runs.engine import Engine
 from ..runs.opening import open_engine
-from ..runs.uploads import upload
 from ..tools.action import Action
 from ..tools.environment import Environment
 
@@ -50,14 +49,11 @@ class Errand:
         await self._engine.cancel(self.id)
 
     async def dataset(self, dataset_id: str) -> DatasetView:
-        store = self._engine.store
-        session = (await store.runs.get(self.id)).request.session_id
-        return DatasetView.whole(await store.datasets.get(session, dataset_id))
+        return DatasetView.whole(await self._engine.reader.dataset(self.id, dataset_id))
 
     async def read(self, file_id: str) -> bytes:
         """The bytes of an artifact or an attachment."""
-        files = self._engine.store.files
-        return await files.read(await files.get(file_id))
+        return await self._engine.files.read(file_id)
 
 
 def _as_source(action: Action) -> Action:
@@ -85,8 +81,8 @@ class Handiwork:
         self._open: Engine | None = None
 
     async def __aenter__(self) -> Self:
-        self._open = await self._resources.enter_async_context(open_engine(self._settings))
-        self._open.services.actions = self._actions
+        opening = open_engine(self._settings, self._actions)
+        self._open = await self._resources.enter_async_context(opening)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -112,7 +108,7 @@ class Handiwork:
             maxStep=max_step,
             resultSchema=schema,
         )
-        request.files = [await upload(self._engine.store, Path(path)) for path in files]
+        request.files = [(await self._engine.files.upload_path(Path(path))).id for path in files]
         return Errand(self._engine, (await self._engine.start(request)).id)
 
     async def find(self, run_id: str) -> Errand:

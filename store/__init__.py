@@ -1,1 +1,1 @@
-"""Tables, queries and file storage."""
+"""This folder holds the tables, their queries and the storage of files."""

@@ -1,8 +1,9 @@
-"""Where the bytes of files are kept. Every method blocks, so callers use a thread."""
+"""These classes keep the bytes of files. Every method blocks, so callers use a thread."""
 
 import os
 import shutil
 import uuid
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
@@ -13,6 +14,7 @@ from ..domain.errors import ConfigError
 from ..domain.files import StoredFile, safe_name
 from ..domain.settings import Settings
 from .database import Database
+from .failures import disk_failure
 from .tables import file_bodies
 
 
@@ -34,10 +36,15 @@ class InFolder:
 
     def put(self, file: StoredFile, data: bytes) -> None:
         path = self.path(file)
-        path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(uuid.uuid4().hex)  # so that nobody reads half of it
-        draft.write_bytes(data)
-        draft.replace(path)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(data)
+            draft.replace(path)
+        except OSError as error:
+            with suppress(OSError):
+                draft.unlink()
+            raise disk_failure(f"the file {file.name}", self._folder, error) from error
 
     def get(self, file: StoredFile) -> bytes | None:
         try:

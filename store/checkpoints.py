@@ -16,6 +16,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from sqlalchemy import URL
 
 from .database import is_sqlite
+from .failures import database_failures
 
 T = TypeVar("T")
 
@@ -46,12 +47,14 @@ class _Connection(sqlite3.Connection):
 class _Saver(SqliteSaver):
     """Does each call whole on its thread. AsyncSqliteSaver makes four trips there for one write."""
 
-    def __init__(self, connection: sqlite3.Connection, serde: JsonPlusSerializer) -> None:
+    def __init__(self, connection: sqlite3.Connection, serde: JsonPlusSerializer, url: URL) -> None:
         super().__init__(connection, serde=serde)
+        self._url = url
         self.thread = ThreadPoolExecutor(1, "checkpoints")
 
     async def run(self, work: Callable[..., T], *args: Any, **kwargs: Any) -> T:
-        return await asyncio.wrap_future(self.thread.submit(work, *args, **kwargs))
+        with database_failures(self._url):
+            return await asyncio.wrap_future(self.thread.submit(work, *args, **kwargs))
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return await self.run(self.get_tuple, config)
@@ -78,7 +81,7 @@ async def _sqlite_saver(url: URL, serde: JsonPlusSerializer) -> AsyncIterator[Sq
     connection = sqlite3.connect(
         path, timeout=30, isolation_level=None, check_same_thread=False, factory=_Connection
     )
-    saver = _Saver(connection, serde)
+    saver = _Saver(connection, serde, url)
     try:
         async with AsyncFileLock(f"{path}.lock"):
             await saver.run(saver.setup)

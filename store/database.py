@@ -1,4 +1,4 @@
-"""The connection to the database, and its migration at start."""
+"""This module connects to the database, and migrates it at start."""
 
 import asyncio
 import time
@@ -18,17 +18,18 @@ from sqlalchemy import URL, Connection, Insert, Table, create_engine, event, fun
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from ..domain.errors import ConfigError
+from ..domain.errors import ConfigError, StorageError
 from ..domain.settings import Settings
 from .cipher import Cipher
+from .failures import database_failures
 
 T = TypeVar("T")
 
 Fence = Callable[[Connection], None]
-"""Called first in a write's transaction. Raises Superseded if the writer has lost its run."""
+"""A write calls its fence first. The fence raises Superseded if the writer has lost its run."""
 
 APPLICATION = "handiwork"
-"""What our connections are called in PostgreSQL's own views."""
+"""Our connections have this name in PostgreSQL's own views."""
 
 _MIGRATIONS = Path(__file__).parent.parent / "migrations"
 
@@ -38,7 +39,7 @@ def now_ms() -> int:
 
 
 def unfenced(_: Connection) -> None:
-    """For a write that belongs to no attempt."""
+    """Let a write through that belongs to no attempt."""
 
 
 def database_url(settings: Settings) -> URL:
@@ -70,7 +71,7 @@ def one_at_a_time(connection: Connection, name: str) -> None:
 
 
 class Database:
-    """Runs each transaction whole on a worker thread: one hop, however many statements it has."""
+    """Each transaction runs whole on a worker thread: one hop, however many statements it has."""
 
     def __init__(self, settings: Settings) -> None:
         self.url = database_url(settings)
@@ -91,7 +92,7 @@ class Database:
         return await asyncio.wrap_future(self.start_read(work))
 
     async def write(self, work: Callable[[Connection], T]) -> T:
-        """All of `work`, or none of it."""
+        """Commit all of `work`, or none of it."""
         return await asyncio.wrap_future(self.start_write(work))
 
     def start_read(self, work: Callable[[Connection], T]) -> Future[T]:
@@ -101,7 +102,7 @@ class Database:
         return self._writer.submit(self._transact, "BEGIN IMMEDIATE", work)
 
     def upsert(self, table: Table) -> Insert:
-        """An INSERT that replaces the row with the same primary key."""
+        """Return an INSERT that replaces the row with the same primary key."""
         return _upsert(table, self.is_sqlite)
 
     def insert_new(self, table: Table) -> Insert:
@@ -117,8 +118,8 @@ class Database:
             raise ConfigError(
                 f"The database at {self.url} was written by a newer Handiwork. Upgrade. ({error})"
             ) from None
-        except (DBAPIError, OSError) as error:
-            cause = getattr(error, "orig", error)
+        except (DBAPIError, OSError, StorageError) as error:
+            cause = getattr(error.__cause__, "orig", None) or getattr(error, "orig", error)
             raise ConfigError(f"Cannot open the database at {self.url}: {cause}") from None
 
     def close(self) -> None:
@@ -127,7 +128,7 @@ class Database:
         self._engine.dispose()
 
     def _transact(self, begin: str, work: Callable[[Connection], T]) -> T:
-        with self._engine.begin() as connection:
+        with database_failures(self.url), self._engine.begin() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql(begin)
             return work(connection)

@@ -1,4 +1,4 @@
-"""Files: a row in the database, and bytes wherever the settings say."""
+"""A file is a row in the database, and bytes wherever the settings say."""
 
 import asyncio
 import mimetypes
@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
-from ..domain.errors import NotFound, Superseded
+from ..domain.errors import NotFound, StorageError, Superseded
 from ..domain.files import FileKind, StoredFile, safe_name
 from .bodies import Bodies, InFolder
 from .database import Database, Fence, now_ms, unfenced
@@ -28,7 +28,7 @@ class Files:
         self._copies = InFolder(copies)
 
     def path(self, file: StoredFile) -> Path:
-        """The file on this machine. Blocks while a copy is made of one that is kept elsewhere."""
+        """Return the file's path here. This blocks while a file kept elsewhere is copied."""
         if isinstance(self._bodies, InFolder):
             return self._bodies.path(file)
         if not self._copies.path(file).exists():
@@ -69,7 +69,7 @@ class Files:
         await asyncio.to_thread(self._bodies.put, file, data)
         try:
             await self._database.write(work)
-        except Superseded:
+        except (StorageError, Superseded):
             await asyncio.to_thread(self._bodies.remove, file)
             raise
         return file
@@ -86,7 +86,7 @@ class Files:
         return await self._where(files.c.run_id == run_id)
 
     async def unclaimed(self, before_ms: int) -> list[StoredFile]:
-        """Uploads that no run was ever given."""
+        """Return the uploads that no run was ever given."""
         return await self._where(files.c.run_id.is_(None) & (files.c.created_ms < before_ms))
 
     async def of_session(self, session_id: str) -> list[StoredFile]:

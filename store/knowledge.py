@@ -1,4 +1,4 @@
-"""Knowledge bases: documents, their passages, and the passages' vectors."""
+"""A knowledge base holds documents, their passages, and the passages' vectors."""
 
 import math
 import uuid
@@ -95,7 +95,7 @@ class NewPassage(NamedTuple):
     page: int | None
     text: str
     terms: str
-    """What it can be found by, separated by spaces."""
+    """The passage is found by these terms, which spaces separate."""
 
 
 class Knowledge:
@@ -103,7 +103,7 @@ class Knowledge:
         self._database = database
 
     async def add(self, base: str, name: str, parts: Sequence[NewPassage]) -> KnowledgeDocument:
-        """Replaces the base's document of that name."""
+        """Store a document, in place of the base's document of that name."""
         key = str(uuid.uuid4())
         row = {"id": key, "base": base, "name": name, "passages": len(parts), "added_ms": now_ms()}
 
@@ -135,12 +135,12 @@ class Knowledge:
             raise NotFound(f"The knowledge base {base!r} has no document {name_or_id!r}.")
 
     async def passages(self, ids: Sequence[int]) -> list[Passage]:
-        """In the order given, without any that were removed meanwhile."""
+        """Return the passages in the order given, without any that were removed meanwhile."""
         found = await self._passages(_PASSAGES.where(passages.c.id.in_(ids)))
         return sorted(found, key=lambda passage: ids.index(passage.id))
 
     async def matching(self, bases: Sequence[str], terms: Sequence[str], limit: int) -> list[int]:
-        """The passages that hold any of the terms, best first."""
+        """Find the passages that hold any of the terms, best first."""
         if not terms:
             return []
         return await self._database.read(lambda c: sql_for(c).matching(c, bases, terms, limit))
@@ -152,7 +152,7 @@ class Knowledge:
         return await self._database.read(lambda c: nearest(c, bases, space, unit, limit))
 
     async def space(self, model: str, probe: Vector) -> str:
-        """The id under which a model's vectors are kept apart from every other model's.
+        """Return the id that keeps a model's vectors apart from every other model's.
 
         `probe` is its vector for a fixed text, which tells when a name has come to mean another.
         """

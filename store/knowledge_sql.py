@@ -1,4 +1,4 @@
-"""All that a knowledge search does differently on SQLite and on PostgreSQL."""
+"""These classes hold all that a knowledge search does differently on SQLite and PostgreSQL."""
 
 import heapq
 import logging

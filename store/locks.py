@@ -1,4 +1,4 @@
-"""Who owns a run. The system frees a dead owner's lock, so its death shows at once."""
+"""A lock says who owns a run. The system frees a dead owner's lock, so a death shows at once."""
 
 import asyncio
 from pathlib import Path
@@ -6,10 +6,12 @@ from typing import Protocol
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from .failures import disk_failure
+
 
 class Locks(Protocol):
     async def acquire(self, run_id: str) -> bool:
-        """False if anyone holds it, this process included."""
+        """Take the lock, or return False if anyone holds it, this process included."""
         ...
 
     async def release(self, run_id: str) -> None: ...
@@ -29,6 +31,9 @@ class FileLocks:
         except Timeout:
             del self._held[run_id]
             return False
+        except OSError as error:
+            del self._held[run_id]
+            raise disk_failure("a lock file", self._folder, error) from error
         return True
 
     async def release(self, run_id: str) -> None:

@@ -1,4 +1,4 @@
-"""What only PostgreSQL has: advisory locks, notifications, and clients that can freeze."""
+"""Only PostgreSQL has these: advisory locks, notifications, and clients that can freeze."""
 
 import asyncio
 import logging
@@ -37,7 +37,7 @@ def conninfo(url: URL) -> str:
 
 
 class AdvisoryLocks:
-    """Held by one connection, so they end with this process."""
+    """One connection holds these locks, so they end with this process."""
 
     def __init__(self, address: str) -> None:
         self._address = address

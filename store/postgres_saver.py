@@ -1,4 +1,4 @@
-"""Checkpoints in PostgreSQL, which only a run's present attempt can write."""
+"""In PostgreSQL, only a run's present attempt can write its checkpoints."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -14,6 +14,7 @@ from sqlalchemy import URL
 
 from ..domain.errors import Superseded
 from .database import APPLICATION
+from .failures import database_failures
 from .postgres import advisory_locks, conninfo
 
 # The lock keeps the next attempt from beginning until this write is in.
@@ -23,9 +24,10 @@ _OWNS = "SELECT 1 FROM runs WHERE id = %s AND attempt = %s AND status = 'running
 class _FencedSaver(AsyncPostgresSaver):
     """The thread is the run, and `attempt` stands beside it in the configuration."""
 
-    def __init__(self, pool: AsyncConnectionPool[Any], serde: SerializerProtocol) -> None:
+    def __init__(self, pool: AsyncConnectionPool[Any], serde: SerializerProtocol, url: URL) -> None:
         super().__init__(pool, serde=serde)
         self._pool = pool
+        self._url = url
 
     async def aput(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> RunnableConfig:
         async with self._as_owner(config) as saver:
@@ -39,10 +41,11 @@ class _FencedSaver(AsyncPostgresSaver):
     async def _as_owner(self, config: RunnableConfig) -> AsyncIterator[AsyncPostgresSaver]:
         given = config.get("configurable", {})
         run_id, attempt = given["thread_id"], given["attempt"]
-        async with self._pool.connection() as connection, connection.transaction():
-            if not await (await connection.execute(_OWNS, (run_id, attempt))).fetchone():
-                raise Superseded(f"Run {run_id} has been taken over, ended or deleted.")
-            yield AsyncPostgresSaver(connection, serde=self.serde)
+        with database_failures(self._url):
+            async with self._pool.connection() as connection, connection.transaction():
+                if not await (await connection.execute(_OWNS, (run_id, attempt))).fetchone():
+                    raise Superseded(f"Run {run_id} has been taken over, ended or deleted.")
+                yield AsyncPostgresSaver(connection, serde=self.serde)
 
 
 @asynccontextmanager
@@ -61,7 +64,7 @@ async def postgres_saver(url: URL, serde: SerializerProtocol) -> AsyncIterator[A
         open=False,
     )
     async with pool:
-        saver = _FencedSaver(pool, serde)
+        saver = _FencedSaver(pool, serde, url)
         # By polling: its indexes are built concurrently, which waits for any blocked statement.
         async with advisory_locks(url) as locks:
             while not await locks.acquire("handiwork checkpoints"):  # noqa: ASYNC110

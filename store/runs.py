@@ -1,4 +1,4 @@
-"""Run records, and the moves between their statuses."""
+"""This class stores runs, and moves them from one status to another."""
 
 import uuid
 from collections import Counter
@@ -12,6 +12,7 @@ from ..domain.events import AttemptEnded, Note, UserMessage
 from ..domain.journal import RUN, Answered, Closed, Place, UserInput
 from ..domain.runs import ACTIVE, RESUMABLE, Outcome, Run, RunRequest, Signal, Status
 from ..domain.usage import Usage
+from .citations import hand_over_cited
 from .database import Database, now_ms
 from .events import EventLog, append, last_step
 from .tables import journal, journal_row, runs, usage
@@ -54,7 +55,7 @@ class Runs:
         limit: int | None = None,
         offset: int = 0,
     ) -> list[Run]:
-        """Newest first."""
+        """Return the runs that match, newest first."""
         query = select(runs).order_by(runs.c.created_ms.desc(), runs.c.id)
         if session_id is not None:
             query = query.where(runs.c.session_id == session_id)
@@ -69,12 +70,12 @@ class Runs:
         return [Run.model_validate(dict(row)) for row in rows]
 
     async def counts(self) -> Counter[str]:
-        """By status."""
+        """Count the runs by status."""
         query = select(runs.c.status, func.count()).group_by(runs.c.status)
         return await self._database.read(lambda c: Counter(dict(c.execute(query).all())))
 
     async def usage(self, run_id: str) -> dict[str, Usage]:
-        """By role."""
+        """Sum what the run has used, by role."""
         sums = [func.sum(usage.c[name]).label(name) for name in Usage.model_fields]
         query = select(usage.c.role, *sums).filter_by(run_id=run_id).group_by(usage.c.role)
         rows = await self._database.read(lambda c: c.execute(query).mappings().all())
@@ -144,7 +145,11 @@ class Runs:
         return await self._move(run.id, (run.status,), move)
 
     async def remove(self, run_id: str) -> None:
-        await self._log.change(run_id, lambda c: c.execute(delete(runs).filter_by(id=run_id)))
+        def work(connection: Connection) -> None:
+            hand_over_cited(connection, run_id)
+            connection.execute(delete(runs).filter_by(id=run_id))
+
+        await self._log.change(run_id, work)
 
     async def _move(
         self, run_id: str, allowed: Sequence[Status], move: Callable[[Connection, Run], None]

@@ -1,4 +1,4 @@
-"""The bytes of files in S3, or in any service that speaks its protocol."""
+"""This class keeps the bytes of files in S3, or in any service that speaks its protocol."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

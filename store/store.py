@@ -1,6 +1,7 @@
-"""Everything that Handiwork keeps, behind one object."""
+"""Everything that Handiwork keeps is behind this one object."""
 
 import asyncio
+import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -11,18 +12,20 @@ from ..domain.errors import ConfigError
 from ..domain.settings import Settings
 from .bodies import bodies_for
 from .cipher import Cipher
-from .citations import hand_over_cited
 from .database import Database
 from .datasets import Datasets, Snapshots
 from .events import EventLog
+from .failures import disk_failure
 from .files import Files
 from .locks import FileLocks, Locks
 from .preferences import StoredPreferences
 from .profiles import StoredProfiles
 from .runs import Runs
 from .schedules import PendingWebhooks, StoredSchedules
-from .tables import runs
+from .tables import sessions
 from .vault import Shelf
+
+_TRIAL_BYTES = 2**16
 
 
 class Store:
@@ -45,35 +48,56 @@ class Store:
         self.webhooks = PendingWebhooks(self.database)
         self.profiles = StoredProfiles(self.database, self._cipher)
         self.preferences = StoredPreferences(self.database, self._cipher)
+        self.unrecorded_failures: dict[str, str] = {}
+        """This holds the error of each run, by id, whose end could not be written."""
+        self._home = settings.home
+        self._checking: asyncio.Task[None] | None = None
+
+    async def check(self) -> None:
+        """Write to the home folder and the database, or raise a StorageError with the cause."""
+        # Callers share one check, so that a flood of them does not queue up before real writes.
+        if self._checking is None or self._checking.done():
+            self._checking = asyncio.create_task(self._try_writes())
+        await asyncio.shield(self._checking)
+
+    async def _try_writes(self) -> None:
+        def write_file() -> None:
+            try:
+                with tempfile.TemporaryFile(dir=self._home) as file:
+                    file.write(bytes(_TRIAL_BYTES))
+            except OSError as error:
+                raise disk_failure("to the home folder", self._home, error) from error
+
+        def write_row(connection: Connection) -> None:
+            connection.execute(self.database.insert_new(sessions), {"id": "", "last_dataset": 0})
+            connection.execute(delete(sessions).filter_by(id=""))
+
+        await asyncio.to_thread(write_file)
+        await self.database.write(write_row)
 
     async def remove_run(self, run_id: str) -> None:
         """Remove all that belongs to the run, except the sources that another run cites."""
-
-        def remove_rows(connection: Connection) -> None:
-            hand_over_cited(connection, run_id)
-            connection.execute(delete(runs).filter_by(id=run_id))
-
         for file in await self.files.of_run(run_id):
             await self.files.remove(file)
         await self.state_of(run_id).clear()
         await self.copies_of(run_id).clear()
-        await self.events.change(run_id, remove_rows)
+        await self.runs.remove(run_id)
 
     def shelf(self, name: str) -> Shelf:
         return Shelf(self.database, self._cipher, name)
 
     def state_of(self, run_id: str) -> Shelf:
-        """What a run needs only until it ends."""
+        """Return the shelf for what a run needs only until it ends."""
         return self.shelf(f"run/{run_id}")
 
     def copies_of(self, run_id: str) -> Shelf:
-        """For each file of the run that is an earlier version saved again, that version's id."""
+        """Return the shelf that maps each file that is a copy to the version that it copies."""
         return self.shelf(f"copies/{run_id}")
 
 
 @asynccontextmanager
 async def open_store(settings: Settings) -> AsyncIterator[Store]:
-    """Creates the home folder and the database, or migrates them, as needed."""
+    """Open the store, after creating or migrating the home folder and the database."""
     store = await asyncio.to_thread(Store, settings)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(asyncio.to_thread, store.database.close)

@@ -1,4 +1,4 @@
-"""The demo's site: a search, its results and a table on three pages. Every figure is a sample."""
+"""The demo's site has a search, its results and a table on three pages, all of sample figures."""
 
 import asyncio
 import json
@@ -22,7 +22,7 @@ _ROWS_A_PAGE = 4
 
 @asynccontextmanager
 async def serve_site(port: int) -> AsyncIterator[int]:
-    """On loopback. Yields the port, which for 0 is a free one."""
+    """Serve the site on loopback, and yield its port. Port 0 stands for any free one."""
     try:
         server = _Server(("127.0.0.1", port), _Handler)
     except OSError as error:

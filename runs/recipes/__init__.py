@@ -1,5 +1,1 @@
-"""Recipes: saving a finished run, and doing it again with no model."""
-
-from .requests import replay_request
-
-__all__ = ["replay_request"]
+"""A recipe is a finished run, saved so that it can be done again with no model."""

@@ -1,4 +1,4 @@
-"""Putting values into a recipe's `${blanks}`, in a way that keeps each of them text."""
+"""These functions put values into a recipe's `${blanks}` so that each of them stays text."""
 
 import re
 from collections.abc import Mapping
@@ -10,19 +10,19 @@ from ...domain.errors import ActionError
 from ...domain.recipes import BLANK, TODAY
 
 CODE = ("code", "command")
-"""Arguments in languages whose quoting is not known here."""
+"""These arguments are in languages whose quoting is not known here."""
 WORD = re.compile(r"-?\w+(?:[.-]\w+)*")
 _SQL_WORD = re.compile(r"-?\d+(?:\.\d+)?|\w+")
 _SQL_CLOSERS = {"'": "'", '"': '"', "`": "`", "[": "]"}
 
 
 def escaped(text: str) -> str:
-    """The template that stands for exactly this text, whatever blank follows it."""
+    """Return the template that stands for exactly this text, whatever blank follows it."""
     return re.sub(r"\$(?=[${]|\Z)", "$$", text)
 
 
 def fill(template: str, values: Mapping[str, str], today: date, argument: str = "") -> str:
-    """`argument` says what kind of text it is. Raises ActionError for a value that cannot go in."""
+    """Fill the blanks as the kind of `argument` needs, or raise ActionError for an unfit value."""
     text, end = "", 0
     for blank in BLANK.finditer(template):
         text += template[end : blank.start()]
@@ -39,7 +39,7 @@ def fill(template: str, values: Mapping[str, str], today: date, argument: str = 
 
 
 def fill_all(value: Any, values: Mapping[str, str], today: date, argument: str = "") -> Any:
-    """Every string of a JSON value, keys included."""
+    """Fill the blanks of every string of a JSON value, keys included."""
     if isinstance(value, dict):
         return {fill(k, values, today): fill_all(v, values, today, k) for k, v in value.items()}
     if isinstance(value, list):
@@ -48,7 +48,7 @@ def fill_all(value: Any, values: Mapping[str, str], today: date, argument: str =
 
 
 def open_quote(sql: str) -> str | None:
-    """The character that would close the quotes in which this much SQL ends."""
+    """Return the character that would close the quotes in which this much SQL ends."""
     closer = None
     for character in sql:
         if closer is None:

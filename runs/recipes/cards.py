@@ -1,4 +1,4 @@
-"""Keeps, beside each `collect` of cards, which slots became which columns."""
+"""For each `collect` of cards, the journal keeps which slots became which columns."""
 
 from ...domain.journal import CardColumns
 from ...domain.usage import Role

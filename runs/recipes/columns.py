@@ -1,4 +1,4 @@
-"""How a recipe speaks of a dataset's columns."""
+"""These functions say how a recipe names a dataset's columns."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,7 +16,7 @@ def kind_of(dataset: Dataset, position: int) -> str:
 
 
 def plain_title(spec: dict[str, Any], columns: Sequence[str], values: Sequence[str]) -> str:
-    """A title that claims nothing: the columns that are shown, and the parameters' values."""
+    """Return a title that claims nothing: the shown columns and the parameters' values."""
     shown = spec.get("y") or spec.get("columns") or columns
     names = ", ".join(map(str, shown[:3] if isinstance(shown, list) else [shown]))
     return f"{names} ({', '.join(values)})" if values else names

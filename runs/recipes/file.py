@@ -1,4 +1,4 @@
-"""A recipe as text: YAML for people, of which JSON is a special case."""
+"""A recipe's file is YAML, which people can edit and of which JSON is a special case."""
 
 import json
 import re
@@ -22,7 +22,7 @@ _STEP_KEYS = [
 
 
 class _Loader(yaml.SafeLoader):
-    """Has JSON's types only, so that `no`, `007` and `2026-01-01` stay text."""
+    """This loader has JSON's types only, so that `no`, `007` and `2026-01-01` stay text."""
 
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # pyright: ignore[reportIncompatibleVariableOverride]
 
@@ -76,7 +76,7 @@ def write_recipe(recipe: Recipe) -> str:
 
 
 def read_recipe(content: bytes) -> Recipe:
-    """Raises InvalidInput, which names the place."""
+    """Read a recipe's file, or raise an InvalidInput that names the place."""
     if len(content) > MAX_RECIPE_BYTES:
         raise InvalidInput("recipe", f"is over {MAX_RECIPE_BYTES:,} bytes")
     try:
@@ -92,7 +92,7 @@ def read_recipe(content: bytes) -> Recipe:
 
 
 def checked(data: Any) -> Recipe:
-    """Raises InvalidInput, which names the place."""
+    """Validate a recipe's data, or raise an InvalidInput that names the place."""
     if not isinstance(data, dict):
         raise InvalidInput("recipe", f"must be a mapping that starts with `format: {FORMAT}`")
     if isinstance(data.get("format"), int) and data["format"] > FORMAT:
@@ -117,7 +117,7 @@ def _parsed(text: str) -> Any:
 
 
 def _place(location: tuple[int | str, ...]) -> str:
-    """Counts from 1, as every other message about a recipe does."""
+    """Name a place in a recipe, counting from 1 as every other message about it does."""
     words: list[str] = []
     for part in location:
         if isinstance(part, int) and words and words[-1] in _COUNTED:

@@ -1,4 +1,4 @@
-"""Saving, importing and showing recipes. The API and the CLI are thin layers over this."""
+"""Callers save, import, show and remove recipes through this class."""
 
 import asyncio
 import re
@@ -7,88 +7,118 @@ from itertools import count
 from ...domain.errors import Conflict, InvalidInput
 from ...domain.journal import PinnedRecipe
 from ...domain.recipes import Baseline, Order, Recipe, Saved, blanks_in
+from ...domain.runs import RunRequest
 from ...domain.views import RecipeDetail, RecipeSummary
 from ...store.recipes import Recipes
 from ...store.store import Store
 from .file import checked, read_recipe, write_recipe
-from .saving.recording import record
-from .saving.revising import revise
-from .saving.trace import journal_of
+from .requests import request_for
 
 
-async def save_run(
-    store: Store,
-    run_id: str,
-    name: str | None = None,
-    parameters: dict[str, str] | None = None,
-    *,
-    replace: bool = False,
-) -> Saved:
-    """`parameters` names values of the message. A repaired replay gives a new version."""
-    run, recipes = await store.runs.get(run_id), Recipes(store)
-    if run.status != "completed":
-        raise Conflict(f"Run {run_id} is {run.status}. Only a completed run can be saved.")
-    if name is not None and not re.fullmatch(r"\w[\w-]{0,63}", name):
-        raise InvalidInput("name", "use up to 64 letters, digits, hyphens and underscores")
-    if entry := (await journal_of(store, run)).get(PinnedRecipe):
-        order = Order.model_validate(entry.request)
-        if parameters or order.saved.demo:
-            problem = (
-                "the demo's site lasts for one run"
-                if order.saved.demo
-                else "its parameters are set"
+class RecipeLibrary:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._stored = Recipes(store)
+
+    async def all(self) -> list[Saved]:
+        """Return the newest version of each recipe."""
+        return await self._stored.all()
+
+    async def get(self, name: str) -> Saved:
+        return await self._stored.get(name)
+
+    async def has(self, name: str) -> bool:
+        return bool(await self._stored.versions(name))
+
+    async def remove(self, name: str) -> None:
+        await self._stored.remove(name)
+
+    async def request_for(self, name: str, parameters: dict[str, str]) -> RunRequest:
+        """Return the request that replays the recipe, or raise NotFound or InvalidInput."""
+        return request_for(await self.get(name), parameters)
+
+    async def save_run(
+        self,
+        run_id: str,
+        name: str | None = None,
+        parameters: dict[str, str] | None = None,
+        *,
+        replace: bool = False,
+    ) -> Saved:
+        """Save a completed run as a recipe, or a repaired replay as its recipe's next version.
+
+        `parameters` names values of the run's message.
+        """
+        from .saving.recording import record  # these import every tool, which takes seconds
+        from .saving.revising import revise
+        from .saving.trace import journal_of
+
+        store = self._store
+        run, recipes = await store.runs.get(run_id), self._stored
+        if run.status != "completed":
+            raise Conflict(f"Run {run_id} is {run.status}. Only a completed run can be saved.")
+        if name is not None and not re.fullmatch(r"\w[\w-]{0,63}", name):
+            raise InvalidInput("name", "use up to 64 letters, digits, hyphens and underscores")
+        if entry := (await journal_of(store, run)).get(PinnedRecipe):
+            order = Order.model_validate(entry.request)
+            if parameters or order.saved.demo:
+                problem = (
+                    "the demo's site lasts for one run"
+                    if order.saved.demo
+                    else "its parameters are set"
+                )
+                raise Conflict(f"Run {run_id} is a replay, and {problem}.")
+            recipe, datasets = await revise(store, run, order)
+            saved, values = order.saved, order.values
+            name = name or recipe.name
+            newest = [each.recipe for each in await recipes.versions(name)][-1:]
+            replace = replace or newest == [saved.recipe]
+        else:
+            recipe, datasets = await record(store, run, parameters or {})
+            asked = run.request.model_dump(include={"ai_agent_id", "browser_profile"})
+            saved, values = Saved(recipe=recipe, own=True, **asked), recipe.parameters
+            name = name or await _free_name(recipes, recipe.errand)
+        if not replace and await recipes.versions(name):
+            raise Conflict(
+                f"A different recipe is named {name!r}. Choose another name, or replace it."
             )
-            raise Conflict(f"Run {run_id} is a replay, and {problem}.")
-        recipe, datasets = await revise(store, run, order)
-        saved, values = order.saved, order.values
-        name = name or recipe.name
-        newest = [each.recipe for each in await recipes.versions(name)][-1:]
-        replace = replace or newest == [saved.recipe]
-    else:
-        recipe, datasets = await record(store, run, parameters or {})
-        asked = run.request.model_dump(include={"ai_agent_id", "browser_profile"})
-        saved, values = Saved(recipe=recipe, own=True, **asked), recipe.parameters
-        name = name or await _free_name(recipes, recipe.errand)
-    if not replace and await recipes.versions(name):
-        raise Conflict(f"A different recipe is named {name!r}. Choose another name, or replace it.")
-    recipe = checked({**recipe.model_dump(), "name": name})
-    saved = await recipes.add(saved.model_copy(update={"recipe": recipe}))
-    baseline = Baseline(
-        run_id=run.id,
-        session_id=run.request.session_id,
-        created_ms=run.created_ms,
-        datasets=datasets,
-    )
-    await recipes.set_baseline(name, values, baseline)
-    return saved
+        recipe = checked({**recipe.model_dump(), "name": name})
+        saved = await recipes.add(saved.model_copy(update={"recipe": recipe}))
+        baseline = Baseline(
+            run_id=run.id,
+            session_id=run.request.session_id,
+            created_ms=run.created_ms,
+            datasets=datasets,
+        )
+        await recipes.set_baseline(name, values, baseline)
+        return saved
 
+    async def import_file(self, content: bytes, *, replace: bool = False) -> Saved:
+        recipes = self._stored
+        saved = await self.from_file(content)
+        if not replace and await recipes.versions(saved.recipe.name):
+            raise Conflict(
+                f"A recipe is already named {saved.recipe.name!r}. Rename or replace it."
+            )
+        return await recipes.add(saved)
 
-async def import_recipe(store: Store, content: bytes, *, replace: bool = False) -> Saved:
-    recipes = Recipes(store)
-    saved = await from_file(store, content)
-    if not replace and await recipes.versions(saved.recipe.name):
-        raise Conflict(f"A recipe is already named {saved.recipe.name!r}. Rename or replace it.")
-    return await recipes.add(saved)
+    async def from_file(self, content: bytes) -> Saved:
+        """Read a file. It is trusted only if it keeps the errand of its stored namesake."""
+        recipe = await asyncio.to_thread(read_recipe, content)
+        for stored in (await self._stored.versions(recipe.name))[-1:]:
+            if _words(stored.recipe) == _words(recipe):
+                return stored.model_copy(update={"recipe": recipe})
+        return Saved(recipe=recipe)
 
-
-async def from_file(store: Store, content: bytes) -> Saved:
-    """A file is nobody's word, unless it keeps the errand of the stored recipe of its name."""
-    recipe = await asyncio.to_thread(read_recipe, content)
-    for stored in (await Recipes(store).versions(recipe.name))[-1:]:
-        if _words(stored.recipe) == _words(recipe):
-            return stored.model_copy(update={"recipe": recipe})
-    return Saved(recipe=recipe)
-
-
-async def describe(store: Store, name: str, version: int | None = None) -> RecipeDetail:
-    recipes = Recipes(store)
-    saved = await recipes.get(name, version)
-    return RecipeDetail(
-        **dict(RecipeSummary.of(saved)),
-        recipe=saved.recipe,
-        text=await asyncio.to_thread(write_recipe, saved.recipe),
-        versions=[each.recipe.version for each in await recipes.versions(name)],
-    )
+    async def describe(self, name: str, version: int | None = None) -> RecipeDetail:
+        recipes = self._stored
+        saved = await recipes.get(name, version)
+        return RecipeDetail(
+            **dict(RecipeSummary.of(saved)),
+            recipe=saved.recipe,
+            text=await asyncio.to_thread(write_recipe, saved.recipe),
+            versions=[each.recipe.version for each in await recipes.versions(name)],
+        )
 
 
 def _words(recipe: Recipe) -> tuple[str, dict[str, str]]:

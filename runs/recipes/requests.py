@@ -1,8 +1,7 @@
-"""Asking for a replay."""
+"""These functions turn a recipe and its parameters into the request for a run."""
 
 from collections.abc import Callable
 from datetime import date
-from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -12,14 +11,6 @@ from ...domain.runs import RunRequest
 from ...store.recipes import Recipes
 from ...store.store import Store
 from .blanks import fill
-
-if TYPE_CHECKING:
-    from ..engine import Engine
-
-
-async def replay_request(engine: "Engine", name: str, parameters: dict[str, str]) -> RunRequest:
-    """For `Engine.start`. Raises NotFound for the name, and InvalidInput for a parameter."""
-    return request_for(await Recipes(engine.store).get(name), parameters)
 
 
 def request_for(saved: Saved, parameters: dict[str, str]) -> RunRequest:
@@ -45,7 +36,7 @@ def request_for(saved: Saved, parameters: dict[str, str]) -> RunRequest:
 async def place_order(
     store: Store, request: RunRequest, saved: Saved | None, mask: Callable[[str], str]
 ) -> tuple[RunRequest, Order | None]:
-    """The request as it will be stored and, for a replay, what that works from.
+    """Return the request as it will be stored and, for a replay, what that works from.
 
     `saved` is a recipe that is not the stored one of its name, such as a file.
     """

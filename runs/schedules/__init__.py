@@ -1,1 +1,1 @@
-"""Schedules: running a recipe or an errand at set times, and calling a webhook afterwards."""
+"""A schedule runs a recipe or an errand at set times, and can call a webhook afterwards."""

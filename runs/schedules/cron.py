@@ -1,4 +1,4 @@
-"""When a cron expression next comes round in a time zone."""
+"""These functions find when a cron expression next comes round in a time zone."""
 
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -27,7 +27,7 @@ def five_fields(cron: str) -> str:
 
 
 def next_time(cron: str, time_zone: str, after: int) -> int:
-    """The first one later than `after`, in milliseconds since 1970. Raises InvalidInput."""
+    """Return the first time after `after`, in milliseconds since 1970, or raise InvalidInput."""
     start = datetime.fromtimestamp(after // 1000, _zone(time_zone))
     try:
         # While the clocks repeat an hour, CronSim offers times from its first pass, which are over.

@@ -1,4 +1,4 @@
-"""A notice as each kind of receiver wants it: JSON, or a chat bot's plain text."""
+"""Each kind of receiver wants a notice in its own form: JSON, or a chat bot's plain text."""
 
 import html
 import re
@@ -52,7 +52,7 @@ def body_for(notice: Notice, kind: WebhookFormat | None) -> dict[str, Any]:
 
 
 def _text(notice: Notice, limit: int) -> str:
-    """Within `limit` bytes. The answer gives way to the links, of which none is ever cut."""
+    """Write the notice within `limit` bytes. The answer is cut to fit, and a link never is."""
     language = language_of(notice.message)
     chinese = language == "zh"
     status = _CHINESE[notice.status] if chinese else notice.status

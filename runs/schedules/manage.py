@@ -1,4 +1,4 @@
-"""Everything that a person can do with schedules."""
+"""Callers create, list, pause, run and delete schedules through this class."""
 
 import asyncio
 import secrets
@@ -27,7 +27,7 @@ class Schedules:
         self._scheduler = scheduler_for(engine)
 
     async def create(self, request: ScheduleRequest) -> ScheduleView:
-        """Raises InvalidInput."""
+        """Store a new schedule, or raise InvalidInput."""
         schedule = await self._draft(request)
         await self._check(schedule)
         await self._scheduler.sync(schedule)
@@ -41,7 +41,7 @@ class Schedules:
         return await self._view(await self._stored.get(schedule_id))
 
     async def set_enabled(self, schedule_id: str, enabled: bool) -> ScheduleView:
-        """Times that pass during a pause are not made up for."""
+        """Enable or pause the schedule. Times that pass during a pause are not made up for."""
         async with locked_schedule(self._engine.store, schedule_id) as schedule:
             if schedule.enabled != enabled:
                 upcoming = next_time(schedule.cron, schedule.time_zone, now_ms())
@@ -51,14 +51,14 @@ class Schedules:
         return await self._view(schedule)
 
     async def run_now(self, schedule_id: str) -> Run:
-        """Also while paused. The next time stays as it is. Raises Conflict on an overlap."""
+        """Start a run, even while paused, and keep the next time. An overlap raises Conflict."""
         async with locked_schedule(self._engine.store, schedule_id) as schedule:
             run = await start_run(self._engine, schedule)
             await self._stored.put(schedule)
         return run
 
     async def delete(self, schedule_id: str) -> None:
-        """Its runs stay, and one under way goes on, but the webhook is not called again."""
+        """Delete the schedule. Its runs stay and go on, but its webhook is not called again."""
         async with locked_schedule(self._engine.store, schedule_id):
             await self._scheduler.remove(schedule_id)
             await self._stored.remove(schedule_id)
@@ -88,7 +88,7 @@ class Schedules:
         return Schedule.model_validate(dict(request) | settled)
 
     async def _check(self, schedule: Schedule) -> None:
-        """Now, while somebody is there to read the error."""
+        """Check now that a run could start, while somebody is there to read the error."""
         request = await request_for(self._engine, schedule)
         if request.recipe:
             saved = await Recipes(self._engine.store).get(request.recipe)

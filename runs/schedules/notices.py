@@ -1,4 +1,4 @@
-"""What a webhook is told about a run."""
+"""A notice is what a webhook is told about a run."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ _LAST_EVENTS = 50
 
 class Notice(Wire):
     id: str
-    """The same on every try, so that a receiver can drop a repeat."""
+    """The id is the same on every try, so that a receiver can drop a repeat."""
     schedule_id: str
     schedule_name: str
     recipe: str | None
@@ -25,7 +25,7 @@ class Notice(Wire):
     questions: list[Prompt]
     artifacts: list[FileView]
     changes: list[dict[str, Any]] | None
-    """For a replay: how each dataset differs from last time. Empty if there was no last time."""
+    """A replay lists how each dataset differs from last time. The first one lists nothing."""
 
 
 async def notice_of(store: Store, schedule: Schedule, run: RunDetail, notice_id: str) -> Notice:

@@ -1,4 +1,4 @@
-"""Choosing who keeps time, and keeping schedules going in a server."""
+"""These functions choose who keeps time, and keep schedules going in a server."""
 
 import asyncio
 
@@ -16,6 +16,6 @@ def scheduler_for(engine: Engine) -> Scheduler:
 
 
 async def serve_schedules(engine: Engine) -> None:
-    """Until cancelled. Webhooks are called from here, whoever keeps the time."""
+    """Start due runs and call webhooks until cancelled, whoever keeps the time."""
     outbox = Outbox(engine.services.settings, engine.store)
     await asyncio.gather(scheduler_for(engine).serve(), poll(outbox.send_due, "call webhooks"))

@@ -65,6 +65,7 @@ class Outbox:
         self, schedule: Schedule, webhook: Webhook, run: Run, pending: PendingWebhook, now: int
     ) -> None:
         """A try is recorded only afterwards, so a crash repeats the call rather than losing it."""
+        await self._store.check()  # a try that cannot be recorded would be repeated every second
         detail = await self._reader.detail(run.id)
         if detail.status != run.status:
             return

@@ -1,4 +1,4 @@
-"""What happens when a schedule's time has come, whoever keeps the time."""
+"""These functions start a schedule's run when its time has come, whoever keeps the time."""
 
 import logging
 from contextlib import suppress
@@ -7,7 +7,6 @@ from ...domain.errors import Busy, Conflict, HandiworkError, InvalidInput, NotFo
 from ...domain.runs import ACTIVE, Run, RunRequest
 from ...domain.schedules import PendingWebhook, Schedule
 from ..engine import Engine
-from ..recipes import replay_request
 from .cron import next_time
 from .locking import locked_schedule
 
@@ -47,7 +46,7 @@ async def tick(engine: Engine, schedule_id: str, now: int) -> Run | None:
 
 
 async def start_run(engine: Engine, schedule: Schedule, key: str | None = None) -> Run:
-    """The caller holds the schedule, and saves it afterwards. Raises Conflict on an overlap."""
+    """Start a run, or raise Conflict on an overlap. The caller locks and saves the schedule."""
     request = await request_for(engine, schedule)
     given_up = await _make_way(engine, schedule.last_run_id) if schedule.last_run_id else None
     run = await engine.start(request, key)
@@ -58,12 +57,12 @@ async def start_run(engine: Engine, schedule: Schedule, key: str | None = None) 
 
 
 async def request_for(engine: Engine, schedule: Schedule) -> RunRequest:
-    """Made afresh for each run, so that a recipe's newest version is the one replayed."""
+    """Make the request afresh for each run, so that a recipe's newest version is replayed."""
     if schedule.recipe is None:
         request = RunRequest(message=schedule.message or "")
     else:
         try:
-            request = await replay_request(engine, schedule.recipe, schedule.parameters)
+            request = await engine.recipes.request_for(schedule.recipe, schedule.parameters)
         except NotFound as error:
             raise InvalidInput("recipe", str(error)) from None
     chosen = {"ai_agent_id", "max_step", "browser_profile"}

@@ -1,4 +1,4 @@
-"""Who keeps time for schedules, and the default: the server itself."""
+"""A scheduler keeps time for schedules. By default, the server itself is the scheduler."""
 
 import asyncio
 import logging
@@ -19,21 +19,21 @@ _SECONDS_AFTER_FAILURE = 15
 
 
 class Scheduler(Protocol):
-    """Sees to it that `tick` is called at, or soon after, each schedule's `next_at`."""
+    """A scheduler has `tick` called at, or soon after, each schedule's `next_at`."""
 
     async def sync(self, schedule: Schedule) -> None:
-        """It is being created, paused or enabled. If this raises, the change is not saved."""
+        """Take note of a new, paused or enabled schedule. If this raises, nothing is saved."""
         ...
 
     async def remove(self, schedule_id: str) -> None: ...
 
     async def serve(self) -> None:
-        """Whatever it has to do in a server. Cancelled when the server stops."""
+        """Do the scheduler's work in a server, until the server stops and cancels this."""
         ...
 
 
 class EmbeddedScheduler:
-    """Needs telling nothing: it reads the store, where other processes' changes show too."""
+    """This scheduler needs no telling: it reads the store, which shows every process's changes."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -54,7 +54,7 @@ class EmbeddedScheduler:
 
 
 async def poll(work: Callable[[int], Awaitable[None]], purpose: str) -> None:
-    """Short sleeps, since one long one would miss a suspend or a clock that was set."""
+    """Repeat the work every second, since a long sleep would miss a suspend or a clock change."""
     while True:
         try:
             await work(now_ms())

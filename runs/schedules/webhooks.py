@@ -1,4 +1,4 @@
-"""Calling a webhook, without ever showing the key in its URL."""
+"""These functions call a webhook without ever showing the key in its URL."""
 
 import base64
 import json
@@ -30,7 +30,7 @@ class Failure(NamedTuple):
 
 
 async def check_webhook(settings: Settings, webhook: Webhook) -> Webhook:
-    """With its format settled. Raises InvalidInput."""
+    """Return the webhook with its format settled, or raise InvalidInput."""
     url = webhook.url.strip()
     try:
         host = endpoint_of(_origin(url)).host

@@ -1,4 +1,4 @@
-"""Runs on Temporal, an extra. This file alone can be imported without it."""
+"""This folder carries out runs on Temporal, an extra. Only this file imports without it."""
 
 from importlib.util import find_spec
 
@@ -8,7 +8,7 @@ from ...store.database import database_url, is_sqlite
 
 
 def check_cluster(settings: Settings) -> None:
-    """Raises ConfigError unless these settings let several machines work as one."""
+    """Raise ConfigError unless these settings let several machines work as one."""
     if not settings.temporal_address:
         raise ConfigError("Workers take runs from Temporal. Set HANDIWORK_TEMPORAL_ADDRESS.")
     if find_spec("temporalio") is None:

@@ -1,4 +1,4 @@
-"""Hands runs to Temporal's workers, and sees to it that none is forgotten."""
+"""This runner hands runs to Temporal's workers, and sees to it that none is forgotten."""
 
 import asyncio
 import logging
@@ -33,11 +33,11 @@ _SWEEP_SECONDS = 2
 
 
 class _Told(NamedTuple):
-    """What Temporal last heard of an active run from this process."""
+    """This is what this process last told Temporal about an active run."""
 
     at_ms: int = 0
     queued_after: int | None = None
-    """The attempt after which the run was queued, if it was."""
+    """The run was queued after this attempt, if it was queued."""
 
 
 class TemporalRunner:
@@ -100,7 +100,7 @@ class TemporalRunner:
             await self._store.locks.release(_ADMISSION)
 
     async def _dispatch(self, run: Run) -> None:
-        """Harmless to repeat. Signals add to a workflow's history, so each is sent only once."""
+        """Tell Temporal of the run. A repeat sends no signal, which would add to its history."""
         queued_after = run.attempt if run.status == "queued" else None
         news = queued_after not in (None, self._told.get(run.id, _Told()).queued_after)
         await self.client.start_workflow(
@@ -131,7 +131,7 @@ class TemporalRunner:
                 await self._dispatch(run)
 
     async def _held_by_a_process(self, run: Run) -> bool:
-        """Such as LangGraph Studio, which carries out its runs itself."""
+        """Return whether a process, such as LangGraph Studio, is carrying out the run itself."""
         if not await self._store.locks.acquire(run.id):
             return True
         await self._store.locks.release(run.id)

@@ -1,4 +1,4 @@
-"""Takes runs from Temporal and carries them out, as the embedded runner would."""
+"""A worker takes runs from Temporal and carries them out, as the embedded runner would."""
 
 import asyncio
 import logging

@@ -1,4 +1,4 @@
-"""Runs that need a worker, and schedules that are due. Payloads hold only ids."""
+"""The workflows are for runs that need a worker, and for due schedules. Payloads hold only ids."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Job:
 
 @dataclass
 class Parked:
-    """Which worker holds a waiting run's browser, and for how long."""
+    """This says which worker holds a waiting run's browser, and for how long."""
 
     task_queue: str
     seconds: float
@@ -31,7 +31,7 @@ class Parked:
 
 @workflow.defn(name="run")
 class RunWorkflow:
-    """One for each run, so its attempts never overlap. A resume wakes it, or starts it again."""
+    """Each run has one workflow, so its attempts never overlap. A resume wakes or restarts it."""
 
     def __init__(self) -> None:
         self._woken = False
@@ -54,7 +54,7 @@ class RunWorkflow:
 
 
 async def _attempt(job: Job, parked: Parked | None) -> Parked | None:
-    """By the worker that has the run's browser if it still answers, or else by any."""
+    """Give the attempt to the worker with the run's browser if it answers, or else to any."""
 
     async def on(queue: str | None, pick_up: timedelta | None, tries: int) -> Parked | None:
         return await workflow.execute_activity(

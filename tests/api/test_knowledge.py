@@ -1,17 +1,16 @@
-from types import SimpleNamespace
-
 import httpx
 import pytest
 from fastapi import FastAPI
 
 from handiwork.api import knowledge
 from handiwork.api.errors import handle_errors
+from handiwork.runs.home import Home
 
 
 @pytest.fixture
 async def client(store, settings):
     app = FastAPI()
-    app.state.engine = SimpleNamespace(store=store, services=SimpleNamespace(settings=settings))
+    app.state.engine = Home(settings, store)
     app.include_router(knowledge.router)
     handle_errors(app)
     transport = httpx.ASGITransport(app)
