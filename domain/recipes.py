@@ -134,8 +134,8 @@ class Baseline(BaseModel):
     """Each id, by the dataset's name in the recipe."""
 
 
-class Order(BaseModel):
-    """What a replay works from. It is fixed when the run starts."""
+class ReplayRequest(BaseModel):
+    """A replay works from this request, which is fixed when its run starts."""
 
     saved: Saved
     values: dict[str, str]

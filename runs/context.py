@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from ..domain.journal import Trusted
 from ..domain.language import language_of
-from ..domain.recipes import Order
+from ..domain.recipes import ReplayRequest
 from ..domain.runs import Run
 from ..domain.settings import Settings
 from ..domain.settings.connectors import connector_secrets
@@ -114,7 +114,7 @@ async def _build(services: Services, run: Run, stack: AsyncExitStack) -> RunCont
     return context
 
 
-def _for_run(settings: Settings, run: Run, order: Order | None) -> Settings:
+def _for_run(settings: Settings, run: Run, order: ReplayRequest | None) -> Settings:
     changes: dict[str, object] = {}
     if run.request.browser_profile:
         changes["browser_profile"] = run.request.browser_profile

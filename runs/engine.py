@@ -15,7 +15,7 @@ from ..domain.journal import Answered, UserInput
 from ..domain.language import Language
 from ..domain.preferences import Preferences
 from ..domain.profiles import Profile
-from ..domain.recipes import Order, Saved
+from ..domain.recipes import ReplayRequest, Saved
 from ..domain.runs import ACTIVE, RESUMABLE, ResumeRequest, Run, RunRequest
 from ..domain.settings import Settings
 from ..nodes.agents import on_offer
@@ -31,7 +31,7 @@ from .home import Home
 from .live import LiveView
 from .preferences import Configuration
 from .profiles import Profiles
-from .recipes.requests import place_order, request_for
+from .recipes.requests import prepare_request, request_for
 from .runner import Runner
 from .services import Services
 
@@ -97,15 +97,15 @@ class Engine(Home):
         `recipe` is one to replay in place of the stored one that the request names.
         """
         secrets = await load_secrets(self.store, self.settings)
-        request, order = await place_order(self.store, request, recipe, secrets.mask)
+        request, replay = await prepare_request(self.store, request, recipe, secrets.mask)
         if idempotency_key is None:
-            return await self._start(request, str(uuid.uuid4()), order)
+            return await self._start(request, str(uuid.uuid4()), replay)
         run_id = str(uuid.uuid5(uuid.NAMESPACE_OID, idempotency_key))
         async with self._starting:
             with suppress(NotFound):
                 return _same_errand(await self.reader.recorded(run_id), request)
             try:
-                return await self._start(request, run_id, order)
+                return await self._start(request, run_id, replay)
             except Conflict:  # another server had the same request at the same moment
                 return _same_errand(await self.reader.recorded(run_id), request)
 
@@ -171,7 +171,7 @@ class Engine(Home):
         """Take no more runs, and leave those under way as `interrupted`."""
         await self._runner.close()
 
-    async def _start(self, request: RunRequest, run_id: str, order: Order | None) -> Run:
+    async def _start(self, request: RunRequest, run_id: str, replay: ReplayRequest | None) -> Run:
         if request.result_schema is not None:
             check_schema(request.result_schema)
         if request.browser_profile:
@@ -187,8 +187,8 @@ class Engine(Home):
 
         async def enqueue() -> Run:
             run = await self.store.runs.create(request, run_id)
-            if order:
-                await Recipes(self.store).pin(run_id, order)
+            if replay:
+                await Recipes(self.store).pin(run_id, replay)
             for upload in uploads:
                 await self.store.files.attach(upload, run_id)
             return run

@@ -118,25 +118,30 @@ def append(
     run = connection.execute(claim.values(**changes) if changes else claim, given).first()
     if run is None:
         raise Superseded(f"Run {run_id} has been taken over, ended or deleted.")
-    rows = []
-    for seq, note in enumerate(notes, run.last_seq - len(notes) + 1):
-        event = Event(
-            type=note.type,
-            sub_type=note.sub_type,
-            step=note.step,
-            content=note.content,
-            completed=note.completed,
-            timestamp=now,
-            session_id=run.session_id,
-            run_id=run_id,
-            seq=seq,
-            data=note.data(),
-        )
-        body = event.model_dump_json(by_alias=True).translate(_LINE_BREAKS)
-        rows.append({"run_id": run_id, "seq": seq, "body": body})
+    rows = [
+        {"run_id": run_id, "seq": seq, "body": numbered(note, run_id, run.session_id, seq).json}
+        for seq, note in enumerate(notes, run.last_seq - len(notes) + 1)
+    ]
     if rows:
         connection.execute(insert(events), rows)
     return run.signal
+
+
+def numbered(note: Note, run_id: str, session_id: str, seq: int) -> Logged:
+    """Return the note as the event that is stored and sent."""
+    event = Event(
+        type=note.type,
+        sub_type=note.sub_type,
+        step=note.step,
+        content=note.content,
+        completed=note.completed,
+        timestamp=now_ms(),
+        session_id=session_id,
+        run_id=run_id,
+        seq=seq,
+        data=note.data(),
+    )
+    return Logged(seq, event.model_dump_json(by_alias=True).translate(_LINE_BREAKS))
 
 
 def last_step(connection: Connection, run_id: str) -> int:

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from ..domain.errors import NotFound
 from ..domain.journal import RUN, PinnedRecipe
-from ..domain.recipes import Baseline, Order, Saved
+from ..domain.recipes import Baseline, ReplayRequest, Saved
 from .database import now_ms, one_at_a_time
 from .store import Store
 from .tables import journal, journal_row, recipe_baselines, recipe_versions, recipes, runs
@@ -73,9 +73,9 @@ class Recipes:
         await self.get(name)
         await self._store.database.write(work)
 
-    async def pin(self, run_id: str, order: Order) -> None:
+    async def pin(self, run_id: str, replay: ReplayRequest) -> None:
         """Give a queued run its own copy, which no later edit or removal can reach."""
-        row = journal_row(run_id, RUN, PinnedRecipe(request=order.model_dump(mode="json")))
+        row = journal_row(run_id, RUN, PinnedRecipe(request=replay.model_dump(mode="json")))
         await self._store.database.write(lambda c: c.execute(insert(journal), row))
 
     async def baseline(self, name: str, values: dict[str, str]) -> Baseline | None:

@@ -6,7 +6,7 @@ from itertools import count
 
 from ...domain.errors import Conflict, InvalidInput
 from ...domain.journal import PinnedRecipe
-from ...domain.recipes import Baseline, Order, Recipe, Saved, blanks_in
+from ...domain.recipes import Baseline, Recipe, ReplayRequest, Saved, blanks_in
 from ...domain.runs import RunRequest
 from ...domain.views import RecipeDetail, RecipeSummary
 from ...store.recipes import Recipes
@@ -60,16 +60,16 @@ class RecipeLibrary:
         if name is not None and not re.fullmatch(r"\w[\w-]{0,63}", name):
             raise InvalidInput("name", "use up to 64 letters, digits, hyphens and underscores")
         if entry := (await journal_of(store, run)).get(PinnedRecipe):
-            order = Order.model_validate(entry.request)
-            if parameters or order.saved.demo:
+            replay = ReplayRequest.model_validate(entry.request)
+            if parameters or replay.saved.demo:
                 problem = (
                     "the demo's site lasts for one run"
-                    if order.saved.demo
+                    if replay.saved.demo
                     else "its parameters are set"
                 )
                 raise Conflict(f"Run {run_id} is a replay, and {problem}.")
-            recipe, datasets = await revise(store, run, order)
-            saved, values = order.saved, order.values
+            recipe, datasets = await revise(store, run, replay)
+            saved, values = replay.saved, replay.values
             name = name or recipe.name
             newest = [each.recipe for each in await recipes.versions(name)][-1:]
             replace = replace or newest == [saved.recipe]

@@ -6,7 +6,7 @@ from datetime import date
 from pydantic import ValidationError
 
 from ...domain.errors import InvalidInput, NotFound
-from ...domain.recipes import Order, Saved
+from ...domain.recipes import ReplayRequest, Saved
 from ...domain.runs import RunRequest
 from ...store.recipes import Recipes
 from ...store.store import Store
@@ -33,9 +33,9 @@ def request_for(saved: Saved, parameters: dict[str, str]) -> RunRequest:
         raise InvalidInput("parameters", error.errors()[0]["msg"]) from None
 
 
-async def place_order(
+async def prepare_request(
     store: Store, request: RunRequest, saved: Saved | None, mask: Callable[[str], str]
-) -> tuple[RunRequest, Order | None]:
+) -> tuple[RunRequest, ReplayRequest | None]:
     """Return the request as it will be stored and, for a replay, what that works from.
 
     `saved` is a recipe that is not the stored one of its name, such as a file.
@@ -61,4 +61,6 @@ async def place_order(
         update["ai_agent_id"] = usual.ai_agent_id
     values = recipe.parameters | usual.parameters
     baseline = await Recipes(store).baseline(recipe.name, values)
-    return request.model_copy(update=update), Order(saved=saved, values=values, baseline=baseline)
+    return request.model_copy(update=update), ReplayRequest(
+        saved=saved, values=values, baseline=baseline
+    )

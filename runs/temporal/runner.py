@@ -32,7 +32,7 @@ _CANCEL_GRACE_MS = 3000
 _SWEEP_SECONDS = 2
 
 
-class _Told(NamedTuple):
+class _Dispatch(NamedTuple):
     """This is what this process last told Temporal about an active run."""
 
     at_ms: int = 0
@@ -48,7 +48,7 @@ class TemporalRunner:
         self._store = services.store
         self._settings = services.settings
         self._admitting = asyncio.Lock()
-        self._told: dict[str, _Told] = {}
+        self._dispatched: dict[str, _Dispatch] = {}
 
     async def submit(self, run_id: str, enqueue: Callable[[], Awaitable[Run]]) -> Run:
         if self._store.events.leaving:
@@ -102,7 +102,7 @@ class TemporalRunner:
     async def _dispatch(self, run: Run) -> None:
         """Tell Temporal of the run. A repeat sends no signal, which would add to its history."""
         queued_after = run.attempt if run.status == "queued" else None
-        news = queued_after not in (None, self._told.get(run.id, _Told()).queued_after)
+        news = queued_after not in (None, self._dispatched.get(run.id, _Dispatch()).queued_after)
         await self.client.start_workflow(
             RunWorkflow.run,
             Job(run.id, self._settings.takeover_seconds),
@@ -112,21 +112,23 @@ class TemporalRunner:
             start_signal="wake" if news else None,
             rpc_timeout=RPC_TIMEOUT,
         )
-        self._told[run.id] = _Told(now_ms(), queued_after)
+        self._dispatched[run.id] = _Dispatch(now_ms(), queued_after)
 
     async def _sweep(self) -> None:
         seconds = self._settings.takeover_seconds
         if await end_stalled_transactions(self._store.database, seconds):
             log.warning("Ended a transaction of a process that has stopped answering")
         active = await self._store.runs.find(statuses=ACTIVE)
-        self._told = {run.id: self._told[run.id] for run in active if run.id in self._told}
+        self._dispatched = {
+            run.id: self._dispatched[run.id] for run in active if run.id in self._dispatched
+        }
         for run in active:
             if run.signal == "cancel" and run.updated_ms < now_ms() - _CANCEL_GRACE_MS:
                 with suppress(Conflict, NotFound):  # its worker is gone, and now fenced out too
                     await record_end(self._store, run, End("cancelled"))
         for run in reversed(active):
             # Its server may have died before it told Temporal, or Temporal may have lost its data.
-            last = max(run.updated_ms, self._told.get(run.id, _Told()).at_ms)
+            last = max(run.updated_ms, self._dispatched.get(run.id, _Dispatch()).at_ms)
             if last < now_ms() - seconds * 1000 and not await self._held_by_a_process(run):
                 await self._dispatch(run)
 

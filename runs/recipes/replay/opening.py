@@ -4,20 +4,20 @@ from contextlib import AsyncExitStack
 
 from ....domain.errors import ConfigError
 from ....domain.journal import RUN, DemoPort, PinnedRecipe
-from ....domain.recipes import Order, ReplayStopped
+from ....domain.recipes import ReplayRequest, ReplayStopped
 from ....domain.runs import Run
 from ....llm.models import Models
 from ....store.journal import Journal
 from ...demo.site import serve_site
 
 
-async def order_of(run: Run, journal: Journal, stack: AsyncExitStack) -> Order | None:
+async def order_of(run: Run, journal: Journal, stack: AsyncExitStack) -> ReplayRequest | None:
     """None for a run that is no replay. The demo's site is served until the stack closes."""
     if run.request.recipe is None:
         return None
     if (entry := journal.get(PinnedRecipe)) is None:
         raise ReplayStopped("The run ended before its recipe was stored with it. Start it again.")
-    order = Order.model_validate(entry.request)
+    order = ReplayRequest.model_validate(entry.request)
     if order.saved.demo:
         # The same port after a restart, since saved tabs point there.
         earlier = journal.get(DemoPort)
@@ -27,7 +27,7 @@ async def order_of(run: Run, journal: Journal, stack: AsyncExitStack) -> Order |
     return order
 
 
-def users_words(run: Run, order: Order | None) -> str:
+def users_words(run: Run, order: ReplayRequest | None) -> str:
     """What may open a private host. The errand of a file that was imported may not."""
     if order is None or order.saved.own:
         return run.request.message

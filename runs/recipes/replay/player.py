@@ -6,7 +6,7 @@ from ....domain.actions import Call
 from ....domain.errors import ActionError, UnusableReply
 from ....domain.journal import ATTACHMENTS, PLANNER, Performed, Place, Repair, Report
 from ....domain.profiles import Profile
-from ....domain.recipes import Order, Recipe, Step, blanks_in
+from ....domain.recipes import Recipe, ReplayRequest, Step, blanks_in
 from ....domain.usage import Role
 from ....llm.question import Decider, Question, T
 from ....nodes.agents import RENDERERS
@@ -25,7 +25,7 @@ _ROOM_WITHOUT_A_MODEL = 12_000
 
 
 class Player:
-    def __init__(self, order: Order, model: Decider | None) -> None:
+    def __init__(self, order: ReplayRequest, model: Decider | None) -> None:
         self._order = order
         self._model = model
         self._rounds = _rounds(order.saved.recipe)

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from ....domain.errors import ModelError
-from ....domain.recipes import Order, Outputs, Recipe, ReplayStopped, Step
+from ....domain.recipes import Outputs, Recipe, ReplayRequest, ReplayStopped, Step
 from ....llm.question import Decider, Question, T
 from ....nodes.context import RunContext
 from ....prompts import compact_json
@@ -20,7 +20,7 @@ _AS_THEY_ARE = {"assumes", "slots", "risk"}
 
 @dataclass
 class Script:
-    order: Order
+    order: ReplayRequest
     context: RunContext
     model: Decider | None
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from ....domain.errors import Conflict
 from ....domain.journal import Place, Repair
-from ....domain.recipes import Order, Recipe, Step, texts_in
+from ....domain.recipes import Recipe, ReplayRequest, Step, texts_in
 from ....domain.runs import Run
 from ....store.journal import Journal
 from ....store.store import Store
@@ -18,13 +18,13 @@ from .steps import StepWriter
 from .trace import Trace, empty_trace, journal_of, rendering
 
 
-async def revise(store: Store, run: Run, order: Order) -> tuple[Recipe, dict[str, str]]:
+async def revise(store: Store, run: Run, order: ReplayRequest) -> tuple[Recipe, dict[str, str]]:
     """The recipe, and the id that each of its datasets had in the run."""
     journal = await journal_of(store, run)
     return await asyncio.to_thread(_revise, await empty_trace(store, run), journal, order)
 
 
-def _revise(trace: Trace, journal: Journal, order: Order) -> tuple[Recipe, dict[str, str]]:
+def _revise(trace: Trace, journal: Journal, order: ReplayRequest) -> tuple[Recipe, dict[str, str]]:
     ledger, recipe = Ledger(journal), order.saved.recipe.model_copy(deep=True)
     if not (repairs := ledger.repairs()):
         raise Conflict(
