@@ -13,6 +13,8 @@ class Usage(BaseModel):
     completion_tokens: int = 0
     cached_tokens: int = 0
     """The part of `prompt_tokens` that the provider served from its cache."""
+    cache_write_tokens: int = 0
+    """The part that it wrote to its cache, which some providers charge more for."""
     cost: float | None = None
     """In the currency of the user's prices; None where no price is set."""
 
@@ -23,5 +25,6 @@ class Usage(BaseModel):
             prompt_tokens=self.prompt_tokens + other.prompt_tokens,
             completion_tokens=self.completion_tokens + other.completion_tokens,
             cached_tokens=self.cached_tokens + other.cached_tokens,
+            cache_write_tokens=self.cache_write_tokens + other.cache_write_tokens,
             cost=sum(costs) if costs else None,
         )

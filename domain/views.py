@@ -17,6 +17,7 @@ class Spending(Wire):
     prompt_tokens: int
     completion_tokens: int
     cached_tokens: int
+    cache_write_tokens: int = 0
     total_tokens: int
     cost: float | None = Field(description="Null where no price is set.")
 

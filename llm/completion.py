@@ -4,6 +4,15 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..domain.usage import Usage
+from .tokens import count_tokens
+
+# Gemini says `content_filter: PROHIBITED_CONTENT`, or its own word alone.
+_FILTERED = {
+    *("content_filter", "sensitive", "refusal"),
+    *("safety", "prohibited_content", "blocklist", "spii", "recitation"),
+}
+
 
 @dataclass
 class ToolCall:
@@ -45,10 +54,40 @@ class Completion:
     def written(self) -> str:
         return self.reasoning + self.text + "".join(c.arguments for c in self.calls.values())
 
-    def tokens(self, name: str) -> int:
-        """A count from `usage`, or 0 where the endpoint gave none."""
+    @property
+    def was_filtered(self) -> bool:
+        return bool(self.refusal or self._endings & _FILTERED) and not self.was_malformed
+
+    @property
+    def was_malformed(self) -> bool:
+        """Whether the provider threw away a tool call that the model wrote badly."""
+        return "malformed_function_call" in self._endings
+
+    @property
+    def _endings(self) -> set[str]:
+        return {word.strip() for word in str(self.finish_reason).lower().split(":")}
+
+    def usage_or(self, prompt_tokens: int) -> Usage:
+        """What was used. Where the endpoint reports nothing, our count keeps limits working."""
+        reported = self.tokens("prompt_tokens")
+        read = reported or prompt_tokens
+        # Gemini counts thinking in the total alone, and bills it as output.
+        beyond = self.tokens("total_tokens") - reported if reported else 0
+        written = max(self.tokens("completion_tokens"), beyond) or count_tokens(self.written)
+        hits = self.tokens("cached_tokens", "prompt_cache_hit_tokens", "cache_read_input_tokens")
+        writes = self.tokens("cache_write_tokens", "cache_creation_input_tokens")
+        return Usage(
+            calls=1,
+            prompt_tokens=read,
+            completion_tokens=written,
+            cached_tokens=min(hits, read),
+            cache_write_tokens=min(writes, read - min(hits, read)),
+        )
+
+    def tokens(self, *names: str) -> int:
+        """The count in `usage` under any of these names, or 0 where the endpoint gave none."""
         details = self.usage.get("prompt_tokens_details") or {}
-        count = self.usage.get(name) or details.get(name)
+        count = next(filter(None, (self.usage.get(n) or details.get(n) for n in names)), 0)
         return max(int(count), 0) if isinstance(count, int | float) else 0
 
 

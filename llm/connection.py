@@ -1,6 +1,6 @@
 """The wire to one endpoint. This module is slow to import: open it through `Line`.
 
-langchain-openai writes, sends and traces each request. It cannot be left to read the reply: it
+langchain-openai sends and traces each request. It cannot be left to read the reply: it
 closes tool arguments that were cut off, drops reasoning and providers' own cache counts, and sets
 no limit on size. So its HTTP transport reads the reply, and hands on only the text.
 """
@@ -111,7 +111,9 @@ class Connection:
         self, model: str, request: Request, into: Completion, progress: Progress
     ) -> None:
         """Fills `into`, which on a failure holds what had arrived."""
-        messages = [_plain(message) for message in request.messages]
+        messages = [
+            _plain(m, request.marks.parts.get(n, {})) for n, m in enumerate(request.messages)
+        ]
 
         async def read(response: httpx2.Response, clock: asyncio.Timeout) -> Any:
             if "event-stream" in response.headers.get("content-type", ""):
@@ -121,9 +123,11 @@ class Connection:
             return {"choices": [{"message": {"role": "assistant", "content": into.written}}]}
 
         async with self._reading(read):
-            # In `extra_body`, no parameter is renamed and the schema is not walked.
+            # `extra_body` goes as it is. LangChain would rename parameters, and strip cache
+            # markers from the assistant's messages.
+            body = {"messages": messages, **request.body}
             await self._chat.ainvoke(
-                messages, model=model, extra_body=request.body, extra_headers=self._headers
+                messages, model=model, extra_body=body, extra_headers=self._headers
             )
 
     async def fetch(self, path: str, body: dict[str, Any] | None = None) -> Any:
@@ -250,9 +254,11 @@ def _oversized(most: int, unit: str) -> Fault:
     return Fault(Kind.OVERSIZED, f"the reply is longer than the limit of {most:,} {unit}")
 
 
-def _plain(message: Message) -> dict[str, Any]:
+def _plain(message: Message, mark: dict[str, Any]) -> dict[str, Any]:
     text = well_formed(message.text)
-    if not message.image:
+    if not (message.image or mark):
         return {"role": message.role, "content": text}
-    image = {"type": "image_url", "image_url": {"url": message.image}}
-    return {"role": message.role, "content": [{"type": "text", "text": text}, image]}
+    parts: list[dict[str, Any]] = [{"type": "text", "text": text, **mark}]
+    if message.image:
+        parts.append({"type": "image_url", "image_url": {"url": message.image}})
+    return {"role": message.role, "content": parts}

@@ -7,7 +7,9 @@ from enum import Enum
 from typing import Any
 
 from ..prompts import prompt
+from .caching import CacheMarks, cache_marks
 from .question import Message, Shape
+from .window import SHORT_REPLY
 
 
 class Feature(Enum):
@@ -16,6 +18,7 @@ class Feature(Enum):
     A refusal that mentions several is blamed on the first.
     """
 
+    CACHE_MARKS = r"cache.?(control|breakpoint|options)"
     IMAGES = r"image|vision|multi-?modal|图片|图像"
     FORCED_TOOL = r"tool.?choice|forced|function.?call(ing)? mode"
     AUTO_TOOL = r"tool.?choice"
@@ -26,9 +29,10 @@ class Feature(Enum):
     UNSTREAMED = r"(?<!up)stream|流式"
     STREAMED = r"\bstream|流式"
     TEMPERATURE = r"temperature"
+    LONG_REPLY = r"max.?[a-z_]*tokens.*(?<![\w-])\d{4,6}\b|output tokens"
     MAX_TOKENS = r"max.?(output.?|new.?)?tokens"
     MAX_COMPLETION_TOKENS = r"max.?(completion.?|output.?|new.?)?tokens"
-    NO_THINKING = r"thinking|reasoning"
+    NO_THINKING = r"thinking|reasoning|chat_template_kwargs|思考"
     REPEATED_ROLES = r"alternat|successive|consecutive"
     SYSTEM_ROLE = r"\bsystem\b|developer instruction"
 
@@ -41,7 +45,14 @@ MODES = {
     None: "a schema in the prompt",
 }
 # What to try without, in turn, when a refusal names nothing.
-_SUSPECTS = (Feature.IMAGES, *filter(None, MODES), Feature.STREAM_USAGE, Feature.NO_THINKING)
+_SUSPECTS = (
+    Feature.CACHE_MARKS,
+    Feature.IMAGES,
+    *filter(None, MODES),
+    Feature.STREAM_USAGE,
+    Feature.NO_THINKING,
+    Feature.LONG_REPLY,
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,7 @@ class Tuning:
     no_thinking: dict[str, Any]
     extra_body: dict[str, Any]
     stream: bool
+    model: str = ""
 
 
 @dataclass(frozen=True)
@@ -60,6 +72,7 @@ class Request:
     """Everything but the model and the messages."""
     features: Set[Feature]
     mode: Feature | None
+    marks: CacheMarks
 
     def blamed_by(self, refusal: str) -> Feature | None:
         named = (f for f in Feature if f in self.features and re.search(f.value, refusal, re.I))
@@ -79,11 +92,16 @@ def build_request(
         form = prompt("reply_form", name=shape.name, schema=shape.schema, offered=offered)
         messages = _with_instruction(messages, form)
     messages = _fit_messages(messages, avoid)
+    marks = (
+        CacheMarks() if Feature.CACHE_MARKS in avoid else cache_marks(tuning.model, len(messages))
+    )
+    if marks.parts:
+        parts[Feature.CACHE_MARKS] = marks.body
     features = {*parts, Feature.SYSTEM_ROLE, Feature.REPEATED_ROLES} - set(avoid)
     if any(message.image for message in messages):
         features.add(Feature.IMAGES)
     body = {name: value for part in parts.values() for name, value in part.items()}
-    return Request(messages, body | tuning.extra_body, features, mode)
+    return Request(messages, body | tuning.extra_body, features, mode, marks)
 
 
 def best_mode(avoid: Set[Feature]) -> Feature | None:
@@ -109,10 +127,15 @@ def _tuning_parts(tuning: Tuning, avoid: Set[Feature]) -> dict[Feature, dict[str
     parts: dict[Feature, dict[str, Any]] = {
         Feature.TEMPERATURE: {"temperature": tuning.temperature}
     }
+    limit = tuning.max_tokens
+    if Feature.LONG_REPLY in avoid:
+        limit = min(limit, SHORT_REPLY)
+    elif limit > SHORT_REPLY:
+        parts[Feature.LONG_REPLY] = {}
     if Feature.MAX_TOKENS in avoid:
-        parts[Feature.MAX_COMPLETION_TOKENS] = {"max_completion_tokens": tuning.max_tokens}
+        parts[Feature.MAX_COMPLETION_TOKENS] = {"max_completion_tokens": limit}
     else:
-        parts[Feature.MAX_TOKENS] = {"max_tokens": tuning.max_tokens}
+        parts[Feature.MAX_TOKENS] = {"max_tokens": limit}
     if tuning.no_thinking:
         parts[Feature.NO_THINKING] = tuning.no_thinking
     if Feature.STREAMED not in avoid and (tuning.stream or Feature.UNSTREAMED in avoid):

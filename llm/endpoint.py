@@ -10,6 +10,9 @@ from .dialect import Feature
 from .presets import PRESETS, Preset, preset_named
 
 MAIN = "HANDIWORK_"
+_UNKNOWN_CONTEXT = 32_000
+# Hosted providers' chat models hold at least about this much.
+_HOSTED_CONTEXT = 128_000
 
 
 @dataclass(frozen=True)
@@ -18,9 +21,14 @@ class Endpoint:
     key: str | None = field(repr=False)
     model: str | None
     """None where the server is to be asked."""
+    is_default: bool
+    """Whether the model is the preset's choice, not the user's."""
     temperature: float
-    max_output_tokens: int
+    max_output_tokens: int | None
+    """None where the user set no limit."""
     context_tokens: int
+    context_is_set: bool
+    """Whether the user gave that size, and so wants all of it used."""
     no_thinking: dict[str, Any]
     extra_body: dict[str, Any]
     avoid: frozenset[Feature]
@@ -53,21 +61,32 @@ def resolve(
     }
     preset, url = _address(chosen, variables)
     key, variables["api_key"] = _key(settings, chosen, preset, url, variables["api_key"])
-    if not (chosen.model or preset):
+    if not (chosen.model or (preset and preset.base_url)):
         raise ConfigError(f"Set {variables['model']} to the name of a model at that endpoint.")
+    context = own.context_tokens or settings.context_tokens
     return Endpoint(
         base_url=url,
         key=key,
         model=chosen.model or (preset.model if preset else None),
+        is_default=not chosen.model and bool(preset and preset.model),
         temperature=settings.temperature if own.temperature is None else own.temperature,
         max_output_tokens=own.max_output_tokens or settings.max_output_tokens,
-        context_tokens=own.context_tokens or settings.context_tokens,
+        context_tokens=context or _context_of(preset, chosen.model, url),
+        context_is_set=context is not None,
         no_thinking=preset.no_thinking if preset else {},
         extra_body=chosen.extra_body or {},
         avoid=preset.avoid if preset else frozenset(),
         price=chosen.price,
         variables=variables,
     )
+
+
+def _context_of(preset: Preset | None, model: str | None, url: str) -> int:
+    if not (preset and preset.context_tokens):
+        return _UNKNOWN_CONTEXT
+    if model in (None, preset.model):
+        return preset.context_tokens
+    return _HOSTED_CONTEXT if _origin(url) == _origin(preset.base_url) else _UNKNOWN_CONTEXT
 
 
 def _inherited(main: ModelChoice, own: ModelChoice) -> dict[str, Any]:
@@ -96,6 +115,8 @@ def _address(choice: ModelChoice, variables: dict[str, str]) -> tuple[Preset | N
             f"For any other OpenAI-compatible service, set {variables['base_url']} instead."
         )
     url = _tidy(choice.base_url) or (preset.base_url if preset else "")
+    if preset is PRESETS["azure"]:
+        url = _azure_address(url, variables)
     if not url:
         raise ConfigError(
             f"No model is configured. Set {variables['base_url']}, {variables['api_key']} and "
@@ -106,6 +127,16 @@ def _address(choice: ModelChoice, variables: dict[str, str]) -> tuple[Preset | N
         raise ConfigError(f"{variables['base_url']} must be a URL like https://host/v1.")
     hosted = (p for p in PRESETS.values() if p.model and _origin(p.base_url) == _origin(url))
     return preset or next(hosted, None), url
+
+
+def _azure_address(url: str, variables: dict[str, str]) -> str:
+    """The portal shows a resource's address without the path of its OpenAI-compatible API."""
+    if not _origin(url):
+        raise ConfigError(
+            f"Set {variables['base_url']} to https://RESOURCE.openai.azure.com, "
+            f"and {variables['model']} to the name of a deployment there."
+        )
+    return url if urlsplit(url).path else f"{url}/openai/v1"
 
 
 def _origin(url: str) -> tuple[str, str, int] | None:

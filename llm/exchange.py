@@ -1,6 +1,7 @@
 """One question put to one model: step down, wait or ask again, until the reply will do."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
@@ -8,18 +9,21 @@ from pydantic import ValidationError
 from ..domain.errors import ContextOverflow, UnusableReply
 from ..domain.usage import Usage
 from ..prompts import compact_json, prompt
-from .backoff import Backoff
+from .backoff import MINUTE_LIMIT, Backoff
 from .completion import Completion
 from .dialect import Feature, Request, Tuning, build_request
 from .faults import Fault, Kind
 from .model import Model
+from .presets import COMMON_SWITCHES
 from .question import Message, Question
+from .refusals import Refusals
 from .reply import CutOff, NoJson, read_reply, well_formed
 from .thinking import CLOSING, TextFeed, opens_unmarked, without_thinking
 from .tokens import count_tokens
 
 _CORRECTIONS = 2
 _QUOTED_CHARACTERS = 600
+_LISTED_MODELS = 40
 
 
 class Exchange:
@@ -36,11 +40,11 @@ class Exchange:
         self._feed = feed
         self._spend = spend
         self._warn = warn
-        self._backoff = Backoff(model.retries)
+        self._backoff = Backoff(model.retries, MINUTE_LIMIT)
         self._room = model.window.room()
         self._messages = list(question.messages)
-        self._guesses: set[Feature] = set()
-        """Left out on suspicion. The model remembers them only if a good reply follows."""
+        self._refusals = Refusals()
+        self._raised = model.needs_more
         self._corrections = 0
         schema = question.shape.schema
         self._text_size = sum(count_tokens(message.text) for message in question.messages)
@@ -48,6 +52,11 @@ class Exchange:
 
     async def run(self) -> Any:
         while True:
+            try:
+                await self._model.served_name()
+            except Fault as fault:
+                await self._wait(fault)
+                continue
             request = self._request()
             try:
                 completion = await self._send(request)
@@ -55,6 +64,8 @@ class Exchange:
                 await self._recover(fault, request)
                 continue
             self._check_size(request, completion)
+            if completion.finish_reason == "length" and self._make_room(request, completion):
+                continue
             try:
                 reply = self._read(completion)
                 self._question.shape.parse(reply)
@@ -65,15 +76,25 @@ class Exchange:
             return reply
 
     def _request(self) -> Request:
-        endpoint, shape = self._model.endpoint, self._question.shape
+        model, endpoint, shape = self._model, self._model.endpoint, self._question.shape
         tuning = Tuning(
             temperature=endpoint.temperature,
-            max_tokens=self._model.window.output_limit(self._size),
-            no_thinking=endpoint.no_thinking,
+            max_tokens=model.window.output_limit(self._size, raised=self._raised),
+            no_thinking=endpoint.no_thinking or (COMMON_SWITCHES if model.thinks_too_long else {}),
             extra_body=endpoint.extra_body,
             stream=shape.schema is None and self._question.on_text is not None,
+            model=model.name or "",
         )
-        return build_request(self._messages, shape, tuning, self._model.avoid | self._guesses)
+        return build_request(self._messages, shape, tuning, model.avoid | self._refusals.left_out)
+
+    def _make_room(self, request: Request, completion: Completion) -> bool:
+        """After a reply hit its limit, raise that or stop the thinking. False if neither can be."""
+        thought = (
+            completion.reasoning or without_thinking(completion.text) != completion.text.strip()
+        )
+        self._model.thinks_too_long |= bool(thought) or not completion.written
+        self._raised = True
+        return self._request().body != request.body
 
     async def _send(self, request: Request) -> Completion:
         model, completion = self._model, Completion()
@@ -91,27 +112,17 @@ class Exchange:
         finally:
             if completion.usage or completion.written:
                 self._spend(self._usage(completion))
-        if completion.finish_reason in ("content_filter", "sensitive") or completion.refusal:
-            why = model.endpoint.redact(completion.refusal)[:300] or "the reply was stopped"
-            raise Fault(Kind.FILTERED, why)
+        if completion.was_filtered:
+            why = completion.refusal or f"the reply ended with {completion.finish_reason}"
+            raise Fault(Kind.FILTERED, model.endpoint.redact(why)[:300])
         if completion.finish_reason in ("error", "insufficient_system_resource"):
             raise Fault(Kind.PASSING, f"the reply ended with {completion.finish_reason}")
         model.thinks_unmarked |= opens_unmarked(completion.text)
         return completion
 
     def _usage(self, completion: Completion) -> Usage:
-        """Where the endpoint reports nothing, our own count keeps a run's limits working."""
-        read = completion.tokens("prompt_tokens") or self._size
-        written = completion.tokens("completion_tokens") or count_tokens(completion.written)
-        hits = completion.tokens("cached_tokens") or completion.tokens("prompt_cache_hit_tokens")
-        cached, cost = min(hits, read), None
-        if price := self._model.endpoint.price:
-            cached_price = price.input if price.cached is None else price.cached
-            cost = (read - cached) * price.input + cached * cached_price + written * price.output
-            cost /= 1_000_000
-        return Usage(
-            calls=1, prompt_tokens=read, completion_tokens=written, cached_tokens=cached, cost=cost
-        )
+        usage, price = completion.usage_or(self._size), self._model.endpoint.price
+        return usage.model_copy(update={"cost": price.of(usage)}) if price else usage
 
     async def _recover(self, fault: Fault, request: Request) -> None:
         endpoint = self._model.endpoint
@@ -123,17 +134,30 @@ class Exchange:
             )
             self._warn(message)
             raise ContextOverflow(message) from None
-        if fault.kind is Kind.REFUSED:
-            if feature := request.blamed_by(fault.words):
-                self._model.avoid.add(feature)
-                return
-            if feature := request.suspect():
-                self._guesses.add(feature)
-                return
+        refused = fault.kind is Kind.REFUSED
+        if refused and (feature := request.blamed_by(fault.words) or request.suspect()):
+            self._refusals.blame(feature, fault.words)
+            return
+        await self._wait(fault)
+
+    async def _wait(self, fault: Fault) -> None:
+        """Return when it is time to try again, or else raise the error for a person."""
+        endpoint = self._model.endpoint
         try:
             await self._backoff.wait(fault)
         except Fault as last:
-            raise last.explain(endpoint) from None
+            error = last.explain(endpoint)
+            if last.kind is Kind.MODEL and endpoint.is_default:
+                error = type(error)(f"{error}{await self._other_models()}")
+            raise error from None
+
+    async def _other_models(self) -> str:
+        names: list[str] = []
+        with suppress(Fault):
+            names = await self._model.listed_names()
+        more = f" and {len(names) - _LISTED_MODELS} more" if len(names) > _LISTED_MODELS else ""
+        listed = f" It lists: {', '.join(names[:_LISTED_MODELS])}{more}." if names else ""
+        return f" That is the preset's default, which may have been retired.{listed}"
 
     def _check_size(self, request: Request, completion: Completion) -> None:
         window, reported = self._model.window, completion.tokens("prompt_tokens")
@@ -162,9 +186,13 @@ class Exchange:
         return read_reply(written, shape.name, shape.schema)
 
     def _correct(self, problem: ValueError, request: Request, completion: Completion) -> None:
-        if self._mode_was_ignored(problem, request, completion):
+        if completion.was_malformed:
+            # The model slipped, and the endpoint is not at fault: nothing is remembered.
+            if self._corrections:
+                self._refusals.skip(Feature.TOOLS)
+        elif self._mode_was_ignored(problem, request, completion):
             offered = Feature.TOOLS in request.features
-            self._guesses.add(Feature.TOOLS if offered else Feature.JSON_SCHEMA)
+            self._refusals.blame(Feature.TOOLS if offered else Feature.JSON_SCHEMA)
             return
         said = self._model.endpoint.redact(_describe(problem))
         if self._corrections == _CORRECTIONS:
@@ -194,6 +222,8 @@ class Exchange:
         """One lapse in a mode that has worked before is the model's, not the endpoint's."""
         if request.mode in self._model.proven and not self._corrections:
             return False
+        if isinstance(problem, CutOff):
+            return False
         if Feature.TOOLS in request.features:
             return not completion.calls and (
                 isinstance(problem, NoJson) or request.mode not in self._model.proven
@@ -202,8 +232,11 @@ class Exchange:
 
     async def _accept(self, reply: Any, request: Request, completion: Completion) -> None:
         model = self._model
-        model.avoid |= self._guesses
-        if Feature.IMAGES in model.avoid and any(message.image for message in self._messages):
+        model.avoid |= self._refusals.culprits
+        model.needs_more |= self._raised and completion.finish_reason != "length"
+        if Feature.IMAGES not in request.features and any(
+            message.image for message in self._messages
+        ):
             self._warn(f"{model} takes no images, so it worked from the text alone.")
         if self._question.shape.schema is not None:
             model.proven.add(request.mode)

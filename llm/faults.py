@@ -14,6 +14,10 @@ from .endpoint import Endpoint
 class Kind(Enum):
     KEY = auto()
     CREDIT = auto()
+    QUOTA = auto()
+    """A free or daily allowance is spent."""
+    REGION = auto()
+    FORBIDDEN = auto()
     MODEL = auto()
     ADDRESS = auto()
     FILTERED = auto()
@@ -21,12 +25,18 @@ class Kind(Enum):
     REFUSED = auto()
     """The request has something in it that the endpoint does not take."""
     PASSING = auto()
+    LIMITED = auto()
+    """Too many requests or tokens, for a minute or so."""
     UNREACHABLE = auto()
     SILENT = auto()
     OVERSIZED = auto()
 
 
 _WORDS = {
+    Kind.REGION: r"unsupported.country|(country|region|location|territory).{0,30}not supported"
+    r"|not (available|supported) in your (country|region)",
+    Kind.QUOTA: r"freetieronly|free (tier|quota).{0,40}(exhausted|expired)|free allocated quota"
+    r"|per.?day|\b[tr]pd\b|setlimitexceeded|免费额度",
     Kind.CREDIT: r"insufficient.?(balance|quota|credit|funds)|arrearage|overdue|credit balance"
     r"|余额不足|欠费",
     Kind.FILTERED: r"content.?(filter|policy|management|exists.risk)|data.?inspection"
@@ -38,7 +48,8 @@ _WORDS = {
     Kind.KEY: r"(invalid|incorrect|missing|valid).{0,12}api.?key|api.?key.{0,20}(invalid|not valid)"
     r"|authentication|unauthorized",
     Kind.MODEL: r"model.?not.?(found|exist|open)|(unknown|invalid|no such) model|模型不存在"
-    r"|model\b.{0,80}(not found|not exist)|supported (api )?model names",
+    r"|model\b.{0,80}(not found|not exist)|supported (api )?model names|not a valid model"
+    r"|deploymentnotfound|^model: \S+; code=not_found",
 }
 # Qwen and Gemini word a limit per minute much as OpenAI words an empty account.
 _RATE = re.compile(r"rate.?limit|per.?min|\b[tr]pm\b|throttl|allocated quota|token-limit", re.I)
@@ -72,6 +83,18 @@ class Fault(Exception):
         happened, advice = {
             Kind.KEY: ("did not accept the key", f"Check {names['api_key']}."),
             Kind.CREDIT: ("has no credit left", f"Top up, or change {names['api_key']}."),
+            Kind.QUOTA: (
+                "has no free or daily quota left",
+                f"Wait for it to renew, enable paid use, or change {names['model']}.",
+            ),
+            Kind.REGION: (
+                "does not serve your country or region",
+                f"Choose another provider with {names['provider']}.",
+            ),
+            Kind.FORBIDDEN: (
+                "forbade the request",
+                f"It may not serve your region, or {names['api_key']} may lack a permission.",
+            ),
             Kind.MODEL: (f"does not serve {endpoint.model!r}", f"Check {names['model']}."),
             Kind.ADDRESS: (
                 "did not answer as a model endpoint",
@@ -81,6 +104,7 @@ class Fault(Exception):
             Kind.OVERFLOW: ("found the text too long", ""),
             Kind.REFUSED: ("refused the request", f"Check {names['model']}."),
             Kind.PASSING: ("keeps failing", "Try again later."),
+            Kind.LIMITED: ("keeps limiting the rate", "Try again later."),
             Kind.UNREACHABLE: ("cannot be reached", f"Check {names['base_url']}."),
             Kind.SILENT: ("is too slow", "HANDIWORK_MODEL_TIMEOUT sets how long to wait."),
             Kind.OVERSIZED: ("sent too much", f"Check {names['base_url']} and {names['model']}."),
@@ -101,20 +125,42 @@ def fault_of(endpoint: Endpoint, status: int, body: Any, retry_after: str | None
     if status == 200 and re.fullmatch(r"[45]\d\d", code):
         status = int(code)
     told = words if status == 200 else f"HTTP {status}: {words}"
-    return Fault(_kind_of(status, words), told, _seconds(retry_after))
+    return Fault(_kind_of(status, words), told, _seconds(retry_after or _retry_delay(error)))
 
 
 def _words_of(error: Any) -> str:
     if not isinstance(error, dict) or not error.get("message"):
         return str(error)
     details = [f"{name}={error[name]}" for name in ("code", "param", "n_ctx") if error.get(name)]
-    return "; ".join([str(error["message"]), *details])
+    quotas = [
+        f"quota={violation['quotaId']}"
+        for detail in _records(error.get("details"))
+        for violation in _records(detail.get("violations"))
+        if violation.get("quotaId")
+    ]
+    # OpenRouter's own message is only "Provider returned error".
+    raw = [str(entry["raw"]) for entry in _records([error.get("metadata")]) if entry.get("raw")]
+    # Which quota ran out comes first, since Gemini's message is long enough to be cut.
+    return "; ".join([*quotas, str(error["message"]), *raw, *details])
+
+
+def _retry_delay(error: Any) -> str | None:
+    """Gemini names the wait in the body, as in `"retryDelay": "37s"`."""
+    details = _records(error.get("details")) if isinstance(error, dict) else []
+    return next(
+        (str(d["retryDelay"]).removesuffix("s") for d in details if "retryDelay" in d), None
+    )
+
+
+def _records(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def _kind_of(status: int, words: str) -> Kind:
     named = next((kind for kind, found in _WORDS.items() if re.search(found, words, re.I)), None)
     if status == 429:
-        return Kind.CREDIT if named is Kind.CREDIT and not _RATE.search(words) else Kind.PASSING
+        spent = named is Kind.QUOTA or (named is Kind.CREDIT and not _RATE.search(words))
+        return named if named and spent else Kind.LIMITED
     if status == 401:
         return Kind.KEY
     if status in (408, 409, 425) or status > 501:
@@ -125,8 +171,12 @@ def _kind_of(status: int, words: str) -> Kind:
         # llama.cpp and some gateways answer an unsupported feature with 500.
         return Kind.REFUSED if _UNSUPPORTED.search(words) else Kind.PASSING
     if status in (404, 405) or status < 400:
-        return Kind.REFUSED if re.search(r"support.*(tool|image)", words) else Kind.ADDRESS
-    by_status = {402: Kind.CREDIT, 403: Kind.KEY, 407: Kind.UNREACHABLE, 413: Kind.OVERFLOW}
+        return (
+            Kind.REFUSED
+            if re.search(r"support.*(tool|image)|requested parameters", words)
+            else Kind.ADDRESS
+        )
+    by_status = {402: Kind.CREDIT, 403: Kind.FORBIDDEN, 407: Kind.UNREACHABLE, 413: Kind.OVERFLOW}
     return by_status.get(status, Kind.REFUSED)
 
 

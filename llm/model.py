@@ -17,12 +17,18 @@ class Model:
         self.endpoint = endpoint
         self.retries = retries
         self.line = Line(endpoint, timeout)
-        self.window = Window(endpoint.context_tokens, endpoint.max_output_tokens)
+        self.window = Window(
+            endpoint.context_tokens, endpoint.max_output_tokens, use_all=endpoint.context_is_set
+        )
         self.name = endpoint.model
         self.avoid: set[Feature] = set(endpoint.avoid)
         self.proven: set[Feature | None] = set()
         """The modes in which it has given a usable reply."""
         self.thinks_unmarked = bool(_THINKS_UNMARKED.search(self.name or ""))
+        self.needs_more = False
+        """Whether a reply ran into the usual limit, and came whole under a raised one."""
+        self.thinks_too_long = False
+        """Whether thinking has used up a reply's limit."""
 
     def __str__(self) -> str:
         return f"{self.name or 'the model'} at {self.endpoint.host}"
@@ -30,10 +36,14 @@ class Model:
     async def served_name(self) -> str:
         """The configured name, or else the first chat model that the server lists."""
         if not self.name:
-            listing = await (await self.line.open()).fetch("models")
-            names = (str(m.get("id")) for m in listing.get("data") or () if isinstance(m, dict))
-            self.name = next((name for name in names if "embed" not in name.lower()), None)
+            self.name = next(iter(await self.listed_names()), None)
             self.thinks_unmarked = bool(_THINKS_UNMARKED.search(self.name or ""))
         if not self.name:
             raise Fault(Kind.ADDRESS, "it lists no chat model")
         return self.name
+
+    async def listed_names(self) -> list[str]:
+        """The chat models that the server lists."""
+        listing = await (await self.line.open()).fetch("models")
+        names = (str(m.get("id")) for m in listing.get("data") or () if isinstance(m, dict))
+        return [name for name in names if "embed" not in name.lower()]

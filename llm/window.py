@@ -9,16 +9,24 @@ _LEAST_ROOM = 512
 _TELLING_SIZE = 1500
 # No server's window is smaller, so a lower count is only a wrong count.
 _SMALLEST_WINDOW = 2000
+# Prompts grow to fill their room, and a million tokens would be paid for at every step.
+_MOST_ROOM_UNASKED = 128_000
+
+SHORT_REPLY = 4096
+"""What is kept free for a reply, and a limit that every endpoint takes."""
+# Thinking counts against the limit, so it leaves space for that.
+_USUAL_REPLY = 8192
+_LONGEST_REPLY = 32_768
 
 
 class Window:
     """Sizes are in our own count of tokens, except where they are called `reported`."""
 
-    def __init__(self, context: int, max_output: int) -> None:
+    def __init__(self, context: int, max_output: int | None, *, use_all: bool = True) -> None:
         self._context = context
         self._max_output = max_output
         self._ratio = 1.0
-        self._ceiling = context
+        self._ceiling = context if use_all else _MOST_ROOM_UNASKED
 
     def room(self) -> int:
         # In steps of a tenth, so that equal texts keep being cut into equal chunks.
@@ -26,10 +34,11 @@ class Window:
         free = int((self._context - self._reserve) / ratio) - _MARGIN
         return max(min(free, self._ceiling), _LEAST_ROOM)
 
-    def output_limit(self, sent: int) -> int:
+    def output_limit(self, sent: int, *, raised: bool = False) -> int:
         """Servers such as vLLM refuse a limit that the prompt leaves no space for."""
         left = self._context - int(sent * max(self._ratio, 1) * 1.25) - _MARGIN
-        return min(self._max_output, max(left, self._reserve))
+        wanted = self._max_output or (_LONGEST_REPLY if raised else _USUAL_REPLY)
+        return min(wanted, max(left, self._reserve))
 
     def calibrate(self, sent: int, reported: int) -> None:
         if sent >= _TELLING_SIZE and reported:
@@ -59,4 +68,4 @@ class Window:
 
     @property
     def _reserve(self) -> int:
-        return min(self._max_output, self._context // 4)
+        return min(self._max_output or SHORT_REPLY, self._context // 4)

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, SecretStr
 
-from ..usage import Role
+from ..usage import Role, Usage
 
 
 class Price(BaseModel):
@@ -16,6 +16,15 @@ class Price(BaseModel):
     input: float = Field(ge=0)
     output: float = Field(ge=0)
     cached: float | None = Field(default=None, ge=0)
+    cache_write: float | None = Field(default=None, ge=0)
+
+    def of(self, usage: Usage) -> float:
+        """Unless told otherwise, a cache write costs a quarter more, as at OpenAI and Anthropic."""
+        cached = self.input if self.cached is None else self.cached
+        write = self.input * 1.25 if self.cache_write is None else self.cache_write
+        plain = usage.prompt_tokens - usage.cached_tokens - usage.cache_write_tokens
+        read = plain * self.input + usage.cached_tokens * cached + usage.cache_write_tokens * write
+        return (read + usage.completion_tokens * self.output) / 1_000_000
 
 
 class ModelChoice(BaseModel):
@@ -49,8 +58,8 @@ class ModelSettings(BaseModel):
     api_key: SecretStr | None = None
     model: str | None = None
     temperature: float = Field(default=0.2, ge=0, le=2)
-    max_output_tokens: int = Field(default=4096, ge=64)
-    context_tokens: int = Field(default=32_000, ge=4096)
+    max_output_tokens: int | None = Field(default=None, ge=64)
+    context_tokens: int | None = Field(default=None, ge=4096)
     extra_body: dict[str, Any] | None = None
     price: Price | None = None
 
@@ -70,6 +79,14 @@ class ModelSettings(BaseModel):
     openai_api_key: SecretStr | None = _usual("openai_api_key")
     gemini_api_key: SecretStr | None = _usual("gemini_api_key")
     google_api_key: SecretStr | None = _usual("google_api_key")
+    anthropic_api_key: SecretStr | None = _usual("anthropic_api_key")
+    openrouter_api_key: SecretStr | None = _usual("openrouter_api_key")
+    moonshot_api_key: SecretStr | None = _usual("moonshot_api_key")
+    kimi_api_key: SecretStr | None = _usual("kimi_api_key")
+    zhipuai_api_key: SecretStr | None = _usual("zhipuai_api_key")
+    zhipu_api_key: SecretStr | None = _usual("zhipu_api_key")
+    azure_openai_api_key: SecretStr | None = _usual("azure_openai_api_key")
+    lm_studio_api_key: SecretStr | None = _usual("lm_studio_api_key")
     ollama_api_key: SecretStr | None = _usual("ollama_api_key")
     vllm_api_key: SecretStr | None = _usual("vllm_api_key")
     llama_api_key: SecretStr | None = _usual("llama_api_key")

@@ -17,8 +17,9 @@ OTHER = "https://other.example/v1"
 )
 def test_a_usual_key_variable_works_in_dotenv(name, variable):
     Path(".env").write_text(f"HANDIWORK_PROVIDER={name}\n{variable}=k1\n", encoding="utf-8")
-    endpoint = resolve(Settings())
-    assert (endpoint.base_url, endpoint.key) == (PRESETS[name].base_url, "k1")
+    own = {} if PRESETS[name].base_url else {"base_url": OTHER, "model": "m"}
+    endpoint = resolve(Settings(**own))
+    assert (endpoint.base_url, endpoint.key) == (PRESETS[name].base_url or OTHER, "k1")
     assert endpoint.variables["api_key"] == variable
 
 

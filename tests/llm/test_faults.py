@@ -42,7 +42,6 @@ async def test_a_wrong_setting_fails_at_once_and_is_named(response, setting, mod
         stream(['data: {"error": {"message": "upstream is busy"}}\n\n']),
         Response("upstream is busy", 502),
         refusal("upstream is busy", 500),
-        refusal("Allocated quota exceeded; upstream is busy", 429, code="insufficient_quota"),
     ],
 )
 async def test_passing_failures_are_retried_a_few_times(response, model, connect, waits):

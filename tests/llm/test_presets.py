@@ -12,12 +12,12 @@ from support.questions import CLICK
 async def test_a_preset_and_its_usual_key_variable_are_enough(name, model, connect, monkeypatch):
     monkeypatch.setenv(PRESETS[name].key_variables[-1], "usual-key")
     model.pages["/v1/models"] = json_response({"data": [{"id": "nomic-embed"}, {"id": "served"}]})
-    asker = connect(provider=name, api_key=None, model=None)
+    asker = connect(provider=name, api_key=None, model=None if PRESETS[name].base_url else "served")
 
     model.script = provider(name, CLICK)
     assert await asker.step() == CLICK
     # Only Qwen's streaming-only models cannot be known beforehand.
-    assert len(model.chats) == (2 if name == "qwen" else 1)
+    assert len(model.chats) == (2 if name.startswith("qwen") else 1)
     assert model.chats[-1].body["model"] == (PRESETS[name].model or "served")
     assert {request.headers["authorization"] for request in model.requests} == {"Bearer usual-key"}
 

@@ -1,4 +1,4 @@
-"""Mock endpoints that refuse what each provider is documented to refuse, and raw replies."""
+"""Mock endpoints that refuse what each provider is reported to refuse, and raw replies."""
 
 import json
 
@@ -107,6 +107,39 @@ def _vllm(body):
     return None
 
 
+def _kimi(body):
+    if _forced(body) and body.get("thinking") != {"type": "disabled"}:
+        return refusal("tool_choice 'specified' is incompatible with thinking enabled")
+    if "temperature" in body:
+        return refusal("invalid temperature: only 0.6 is allowed for this model")
+    return None
+
+
+def _zhipu(body):
+    if body.get("thinking") == {"type": "disabled"}:
+        return refusal("该模型始终思考，不支持关闭思考")
+    return refusal("API 调用参数有误，请检查文档。", code="1210") if _forced(body) else None
+
+
+def _anthropic(body):
+    return refusal("`temperature` is deprecated for this model.") if "temperature" in body else None
+
+
+def _openrouter(body):
+    if _forced(body) and body.get("reasoning") != {"effort": "none"}:
+        raw = "Thinking mode does not support this tool_choice"
+        return refusal("Provider returned error", code=400, metadata={"raw": raw})
+    return None
+
+
+def _lm_studio(body):
+    if isinstance(body.get("tool_choice"), dict):
+        return json_response({"error": "Invalid tool_choice type: 'object'."}, 400)
+    if form_of(body) == "json_object":
+        return json_response({"error": "'response_format.type' must be 'json_schema'"}, 400)
+    return None
+
+
 def _ignores_tools(body):
     return reply("Sure, I can help with that.") if body.get("tools") else None
 
@@ -115,7 +148,14 @@ RULES = {
     "deepseek": _deepseek,
     "ark": _ark,
     "qwen": _qwen,
+    "qwen-intl": _qwen,
+    "kimi": _kimi,
+    "zhipu": _zhipu,
     "openai": _openai,
+    "azure": _openai,
+    "anthropic": _anthropic,
+    "openrouter": _openrouter,
+    "lmstudio": _lm_studio,
     "gemini": _gemini,
     "ollama": _ignores_tools,
     "vllm": _vllm,
