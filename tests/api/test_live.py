@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 import pytest
 from websockets.asyncio.client import connect
 
-from support.cast import Cast, Gate, done, go
+from support.cast import Cast, Gate, click, done, go
 from support.product import until
 
 PAGE = """<body style="margin:0;height:3000px"><button style="width:100vw;height:450px"
@@ -51,6 +51,23 @@ async def viewing(app, run_id):
 def waits(model, site):
     site.pages["/"] = lambda request: PAGE + request.headers.get("cookie", "")
     model.script = Cast(browser=[go(site.url), {"ask_human": {"question": "Help?"}}, done()])
+
+
+async def test_what_was_decided_before_a_take_over_is_not_done_after_it(app, model, site):
+    site.pages["/"] = f"{PAGE}<button style=position:fixed;top:0 onclick=fetch('/sent')>Go</button>"
+    model.script = Cast(browser=[go(site.url), gate := Gate(click("Go"))])
+    run_id = await app.begin(agent="browser")
+    await until(gate.reached.is_set)
+    await app.post(f"/api/v1/runs/{run_id}/pause")
+    gate.opened.set()
+    await app.follow(run_id)
+    async with viewing(app, run_id) as viewer:
+        await viewer.send("take")
+        await viewer.hears("control")
+        await viewer.answer_the_page()
+        await viewer.release()
+    assert ((await app.resume(run_id)).status, site.hits("/sent")) == ("completed", [])
+    assert all(text in model.chats[-1].last for text in ("Not done", "said=yes"))
 
 
 async def test_a_working_run_can_be_watched_but_not_touched(app, model, site):

@@ -10,7 +10,7 @@
  * @typedef {string | number | null} Value
  * @typedef {DatasetSummary & {rows: Value[][], receipts: [number, string, boolean][][], sources: Source[]}} Dataset
  * @typedef {{dataset: Dataset, row: number, column: number}} Cell
- * @typedef {{id: string, kind: "question" | "approval", text: string, details: any}} Prompt
+ * @typedef {{id: string, kind: "question" | "approval", text: string, task: string, details: any}} Prompt
  * @typedef {{calls: number, totalTokens: number, cost: number | null}} Usage
  * @typedef {RunSummary & {answer: string | null, error: string | null, questions: Prompt[], usage: Usage, artifacts: StoredFile[], attachments: StoredFile[], datasets: DatasetSummary[]}} Run
  * @typedef {{type: string, subType: string | null, step: number, content: string, html?: string, timestamp: number, seq: number, data: any}} RunEvent

@@ -10,26 +10,47 @@ import { t } from "../lib/words.js";
 /** @typedef {{x: number, y: number, layer: number, alone: boolean}} Spot */
 
 const [WIDTH, HEIGHT, COLUMN, ROW, MARGIN] = [76, 26, 84, 58, 30];
+const POLL_MS = 700;
 
 /** @param {import("../run/feed.js").Feed} feed @param {AbortSignal} signal */
 export function graphTab(feed, signal) {
   const element = h("div", { class: "tab graphs", tabindex: 0 });
   /** @param {Graph} graph */
   function show(graph) {
-    const inner = Object.entries(graph.subgraphs);
-    const loops = inner.map(([name]) => name);
-    const [whole, loop] = [draw(graph, t("wholeGraph")), draw(inner[0][1], t("loopOf", { names: loops.join(" · ") }))];
-    fill(element, whole.element, loop.element);
-    feed.watch(() => {
-      const { branches, node, visited } = feed.progress;
+    const whole = draw(graph, t("wholeGraph"));
+    const loops = innerGraphs(graph).map(({ names, shape }) => ({ names, ...draw(shape, t("loopOf", { names: names.join(" · ") })) }));
+    fill(element, whole.element, ...loops.map((loop) => loop.element));
+    let asking = false;
+    async function light() {
       const underWay = isActive(feed.run.status) || isResumable(feed.run.status);
-      const working = underWay ? [...branches.values()] : [];
-      whole.light(working.length ? working.map(({ agent }) => agent) : underWay || node === "__end__" ? [node] : [], visited);
-      loop.light(working.filter(({ agent }) => loops.includes(agent)).map((branch) => branch.node), new Set());
-    }, signal);
+      if (asking || !element.checkVisibility()) return;
+      asking = true;
+      /** @type {string[][]} */
+      const paths = underWay ? await get(`${feed.route}/nodes`).catch(() => []) : [];
+      asking = false;
+      whole.light(paths.map(([outer]) => outer), feed.progress.visited);
+      for (const loop of loops) loop.light(paths.flatMap((path) => path.filter((_, n) => loop.names.includes(path[n - 1]))), new Set());
+    }
+    light();
+    const timer = setInterval(light, POLL_MS);
+    signal.addEventListener("abort", () => clearInterval(timer));
   }
   get("graph").then(show, (error) => fill(element, empty("warning", reason(error))));
   return element;
+}
+
+/** Each distinct subgraph, at any depth, with the nodes that run it. @param {Graph} graph */
+function innerGraphs(graph) {
+  /** @type {Map<string, {names: string[], shape: Graph}>} */
+  const found = new Map();
+  const waiting = Object.entries(graph.subgraphs);
+  for (const [name, shape] of waiting) {
+    const same = found.get(shape.nodes.join()) ?? { names: [], shape };
+    if (!same.names.includes(name)) same.names.push(name);
+    found.set(shape.nodes.join(), same);
+    waiting.push(...Object.entries(shape.subgraphs));
+  }
+  return [...found.values()];
 }
 
 /** A node's layer is its longest way from the start, not counting edges that lead back.

@@ -15,10 +15,9 @@ function card(kind, name, title, ...children) {
 
 /** @param {Feed} feed @param {Prompt} prompt @param {import("../lib/types.js").RunEvent | undefined} event
  * @param {import("./timeline.js").Show} show */
-export function questionCard(feed, { id, text }, event, show) {
+export function questionCard(feed, { id, text, task }, event, show) {
   const answer = input({ "aria-label": t("yourAnswer"), placeholder: t("yourAnswer") });
-  const task = id.split(".")[0];
-  const inBrowser = feed.progress.branches.get(task)?.agent === "browser";
+  const inBrowser = feed.progress.branches.get(task) === "browser";
   const takeOver = inBrowser && button(t("takeOver"), () => show("takeover", task), { icon: "pointer" });
   const reply = () => feed.resume({ answers: { [id]: { answer: answer.value || null } } });
   const row = h("div", "buttons start", answer, submit(t("continue")), takeOver);

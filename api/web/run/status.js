@@ -27,9 +27,9 @@ function activity({ run, progress, pausing }) {
   if (pausing) return t("pausing");
   if (run.status === "waiting" && !run.questions.length) return t("paused");
   if (run.status !== "running") return t(`status.${run.status}`);
-  const agents = new Set([...progress.branches.values()].map(({ agent }) => named("agent", agent)));
+  const agents = new Set([...progress.branches.values()].map((agent) => named("agent", agent)));
   if (agents.size) return t("workingIn", { agents: [...agents].join(", ") });
-  return ["supervisor", "summary"].includes(progress.node) ? t(`doing.${progress.node}`) : t("doing.planner");
+  return t(progress.node === "summary" ? "doing.summary" : "status.running");
 }
 
 /** @param {Feed} feed @param {AbortSignal} signal */
