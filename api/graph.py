@@ -1,4 +1,4 @@
-"""The compiled graph's shape, for drawing."""
+"""The compiled graph's shape, and where in it a run stands, for drawing."""
 
 import asyncio
 from functools import cache
@@ -8,6 +8,7 @@ from fastapi import APIRouter
 
 from ..domain.runs import Wire
 from ..graph.main import build_graph
+from .deps import AppEngine
 
 router = APIRouter(prefix="/api/v1", tags=["server"])
 
@@ -28,6 +29,12 @@ class GraphView(Wire):
 @router.get("/graph")
 async def get_graph() -> GraphView:
     return await asyncio.to_thread(_whole)
+
+
+@router.get("/runs/{run_id}/nodes")
+async def get_working_nodes(run_id: str, engine: AppEngine) -> list[list[str]]:
+    """Where each branch of the run stands, such as `["browser", "think"]`."""
+    return await engine.reader.working_nodes(run_id)
 
 
 @cache

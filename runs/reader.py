@@ -81,6 +81,12 @@ class RunReader:
             datasets=[DatasetSummary.of(d) for d in await self._store.datasets.of_run(run_id)],
         )
 
+    async def working_nodes(self, run_id: str) -> list[list[str]]:
+        """Return where each of the run's branches stands in the graph, outermost node first."""
+        from .working import working_nodes  # Commands that only list runs need no LangGraph.
+
+        return await working_nodes(self._store, (await self.get(run_id)).id)
+
     async def follow(self, run_id: str, after: int = 0) -> AsyncIterator[Logged]:
         """Yield every event after that one, once and in order, until the log's end."""
         log, run = self._store.events, None

@@ -7,8 +7,6 @@ from support.cast import Cast, Gate, delegate, done
 from support.product import until
 
 
-
-
 async def test_each_event_names_the_node_that_it_came_from(app, model):
     ask = {"ask_human": {"question": "Why?"}}
     model.script = Cast(planner=[delegate("tools", "Look")], worker=[ask])
