@@ -54,7 +54,7 @@ def waits(model, site):
 
 
 async def test_what_was_decided_before_a_take_over_is_not_done_after_it(app, model, site):
-    site.pages["/"] = f"{PAGE}<button style=position:fixed;top:0 onclick=fetch('/sent')>Go</button>"
+    site.pages["/"] = f"{PAGE}<p><button onclick=fetch('/sent')>Go</button>"
     model.script = Cast(browser=[go(site.url), gate := Gate(click("Go"))])
     run_id = await app.begin(agent="browser")
     await until(gate.reached.is_set)
@@ -67,7 +67,7 @@ async def test_what_was_decided_before_a_take_over_is_not_done_after_it(app, mod
         await viewer.answer_the_page()
         await viewer.release()
     assert ((await app.resume(run_id)).status, site.hits("/sent")) == ("completed", [])
-    assert all(text in model.chats[-1].last for text in ("Not done", "said=yes"))
+    assert all(text in model.chats[-1].last for text in ("Not done", ">said=yes"))
 
 
 async def test_a_working_run_can_be_watched_but_not_touched(app, model, site):

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 from handiwork.domain.events import ActionEnded, StepDecided, TaskStarted
 from handiwork.domain.runs import Outcome, RunRequest
 from handiwork.store.journal import Journal
-from support.cast import Cast, Gate, chats_of, click, collect, delegate, done, go, step
+from support.cast import Cast, Gate, chats_of, collect, delegate, done, go, step
 from support.http import Response, json_response
 from support.product import until
 from support.shop import orders, shop
@@ -138,7 +138,7 @@ async def test_html_and_script_from_a_page_a_model_or_a_user_stay_text(app, mode
 
 async def test_a_run_is_paused_corrected_resumed_and_stopped(app, model, site, visit):
     site.pages["/"] = "<button>More</button>"
-    first, second = Gate(go(site.url)), Gate(click("More"))
+    first, second = Gate(go(site.url)), Gate(go(site.url))
     model.script = Cast(browser=[first, second])
     run_id = await app.begin("Look", "browser", sessionId="s")
     page = await visit(app, "#/c/s")
