@@ -26,13 +26,19 @@ class StoredFile(BaseModel):
     title: str = ""
     origin: str = ""
     """The URL that it came from, if any."""
+    renderer: str = ""
+    """The renderer of this name, such as `chart`, made the file. Other files have none."""
 
 
-def safe_name(name: str) -> str:
-    """A single path segment that every file system accepts, with Chinese kept as it is."""
+def safe_name(name: str, number: int = 1) -> str:
+    """Return one path segment that every file system accepts, with Chinese kept as it is.
+
+    A number above 1 goes before the suffix, as in `Rain (2).html`.
+    """
     name = _UNSAFE.sub("_", name).strip(" .") or "file"
     stem, dot, suffix = name.rpartition(".")
     if not dot or len(suffix) > 10:
         stem, dot, suffix = name, "", ""
-    stem = stem.encode()[:150].decode(errors="ignore")
+    mark = f" ({number})" if number > 1 else ""
+    stem = stem.encode()[: 150 - len(mark)].decode(errors="ignore") + mark
     return f"{'_' if _DEVICE.match(name) else ''}{stem}{dot}{suffix}"

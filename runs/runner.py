@@ -87,6 +87,7 @@ class EmbeddedRunner:
             self._admitted.pop(cast(asyncio.Task[None], asyncio.current_task()), None)
 
     async def _attempt(self, run_id: str) -> None:
+        self._store.unrecorded_failures.pop(run_id, None)  # another process has recorded that end
         try:
             await attempt(self._store, self._graph, self._parking, run_id, self._shutdown)
         except StorageError as error:

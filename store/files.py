@@ -48,6 +48,7 @@ class Files:
         media_type: str | None = None,
         title: str = "",
         origin: str = "",
+        renderer: str = "",
         fence: Fence = unfenced,
     ) -> StoredFile:
         guessed = _TYPES.guess_type(safe_name(name))[0] or "application/octet-stream"
@@ -60,6 +61,7 @@ class Files:
             size=len(data),
             title=title,
             origin=origin,
+            renderer=renderer,
         )
 
         def work(connection: Connection) -> None:

@@ -156,6 +156,7 @@ files = Table(
     Column("size", BigInteger, nullable=False),
     Column("title", Text, nullable=False),
     Column("origin", Text, nullable=False),
+    Column("renderer", String, nullable=False, server_default=""),
     Column("created_ms", BigInteger, nullable=False),
     UniqueConstraint("id", name="uq_files_id"),
 )

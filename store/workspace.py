@@ -1,6 +1,8 @@
 """A run's tools see the store as a workspace: their session's datasets, snapshots and files."""
 
+import asyncio
 from collections.abc import Callable, Iterable
+from itertools import count
 from typing import Any
 
 from sqlalchemy import Connection
@@ -16,7 +18,7 @@ from ..domain.datasets import (
     Value,
 )
 from ..domain.errors import NotFound, Superseded
-from ..domain.files import FileKind, StoredFile
+from ..domain.files import FileKind, StoredFile, safe_name
 from ..domain.threads import batches, in_thread
 from .store import Store
 
@@ -33,6 +35,7 @@ class Workspace:
         self.state = store.state_of(run_id)
         """These encrypted values outlive the process and are deleted when the run ends."""
         self._mask = mask
+        self._naming = asyncio.Lock()
 
     async def add_dataset(self, dataset: Dataset) -> Dataset:
         """Store the dataset, and return it with its id."""
@@ -92,6 +95,34 @@ class Workspace:
             origin=self._mask(origin),
             fence=self._fence,
         )
+
+    async def save_rendered(
+        self, renderer: str, title: str, suffix: str, data: bytes
+    ) -> StoredFile:
+        """Save an artifact under its title, with a number if another file has that name.
+
+        What the same renderer saves under the same title again is a new version of its file.
+        """
+        title, files = self._mask(title), self.store.files
+        wanted = f"{title.strip() or 'untitled'}.{suffix}"
+        async with self._naming:  # renderers work in parallel
+            first_versions = {f.name: f for f in reversed(await files.of_session(self.session_id))}
+            taken = {
+                name
+                for name, first in first_versions.items()
+                if (first.renderer, first.title) != (renderer, title)
+            }
+            names = (safe_name(wanted, number) for number in count(1))
+            name = next(name for name in names if name not in taken)
+            return await files.save(
+                self.run_id,
+                name,
+                data,
+                "artifact",
+                title=title,
+                renderer=renderer,
+                fence=self._fence,
+            )
 
     async def files(self) -> list[StoredFile]:
         """Return the newest version of each name."""
