@@ -13,8 +13,8 @@ from benchmarks.evaluate.apps import data
 from benchmarks.evaluate.task import Outcome
 from handiwork.domain.datasets import Column, Dataset, Receipt, Source
 from handiwork.tools.render.chart import chart_page
+from handiwork.tools.render.charts.spec import ChartSpec
 from handiwork.tools.render.grid import TableSpec
-from handiwork.tools.render.plot import ChartSpec
 from handiwork.tools.render.table import table_page
 
 pytestmark = [

@@ -12,18 +12,18 @@ from pydantic import ValidationError
 
 from ...domain.datasets import Source
 from ...domain.files import StoredFile
+from .charts.drawing import Chart, add_chart
+from .charts.spec import ChartSpec
 from .draft import Draft, read_slot
 from .figures import with_unit
 from .grid import Grid, TableSpec, add_grid
 from .page import part
 from .pictures import image_uri, qr_uri
-from .plot import ChartSpec
 from .receipts import PageReceipts, web_link
 from .sanitise import fragment, is_app_link
 from .selection import Library, SpecError, find_dataset
 from .slots import SLOT
 from .units import spellings
-from .vega import Chart, add_chart
 
 _BLOCKS = ("p", "li", "td", "th")
 

@@ -7,11 +7,11 @@ from urllib.parse import quote
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
+from .charts.drawing import WIDTH, Chart, drawing
 from .engine import chart_png
 from .grid import Grid
 from .pictures import data_uri
 from .receipts import Entry, PageReceipts, ShownCell, spans
-from .vega import Chart
 
 _MARKS = ("unverified", "model", "user")
 _SPECIAL = re.compile(r"([\\`*_\[\]<>|~]|&(?=#?\w+;)|^#+ |^[-+] )")
@@ -48,8 +48,8 @@ class _Converter(MarkdownConverter):
         if isinstance(item, Grid):
             body = _table(self.receipts, item)
         else:
-            spec = self.receipts.charts[item.id]["spec"] | {"background": "#fff", "padding": 16}
-            body = f"![{_text(item.title)}]({data_uri(chart_png(spec), 'image/png')})"
+            png = chart_png(drawing(item.plot, WIDTH))
+            body = f"![{_text(item.title)}]({data_uri(png, 'image/png')})"
         heading = f"**{_text(item.title)}** \\[{spans(item.cites)}\\]"
         return "\n\n".join(["", heading, body, *(f"> {_text(note)}" for note in item.notes), ""])
 

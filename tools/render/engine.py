@@ -1,14 +1,12 @@
-"""Vega, through vl-convert.
+"""Turning a chart's SVG into PNG, through vl-convert.
 
-vl-convert holds the interpreter's lock for seconds, which would freeze every run even from another
-thread. So it works in a process of its own, of which this file is also the program.
+vl-convert holds the interpreter's lock while it works, which would freeze every run even from
+another thread. So it works in a process of its own, of which this file is also the program.
 """
 
-import json
 import subprocess
 import sys
 from functools import cache
-from typing import Any
 
 _SECONDS = 180
 _GLYPH = (
@@ -17,14 +15,14 @@ _GLYPH = (
 )
 
 
-@cache
-def vega_bundle() -> str:
-    """A script that defines `vegaEmbed`."""
-    return _call("bundle").decode()
+def chart_png(svg: str) -> bytes:
+    return _call("png", svg)
 
 
-def chart_png(vega_lite: dict[str, Any]) -> bytes:
-    return _call("png", vega_lite)
+def lacks_font_for(text: str) -> bool:
+    from .measure import has_chinese
+
+    return has_chinese(text) and not has_chinese_font()
 
 
 @cache
@@ -32,13 +30,13 @@ def has_chinese_font() -> bool:
     return _call("font") == b"True"
 
 
-def _call(job: str, argument: Any = None) -> bytes:
+def _call(job: str, argument: str = "") -> bytes:
     from ...domain.errors import ActionError
 
     command = [sys.executable, "-P", __file__, job]
     try:
         done = subprocess.run(
-            command, input=json.dumps(argument).encode(), capture_output=True, timeout=_SECONDS
+            command, input=argument.encode(), capture_output=True, timeout=_SECONDS
         )
     except subprocess.TimeoutExpired:
         raise ActionError(f"The chart engine took more than {_SECONDS} seconds.") from None
@@ -47,17 +45,15 @@ def _call(job: str, argument: Any = None) -> bytes:
     return done.stdout
 
 
-def _work(job: str, argument: Any) -> bytes:
+def _work(job: str, argument: str) -> bytes:
     import vl_convert
 
-    if job == "bundle":
-        return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;").encode()
     if job == "png":
-        return vl_convert.vegalite_to_png(argument, scale=2, allowed_base_urls=[])
+        return vl_convert.svg_to_png(argument, scale=2)
     # Without a font for them, all characters are drawn as the same box.
     first, second = (vl_convert.svg_to_png(_GLYPH.format(character)) for character in "中文")
     return str(first != second).encode()
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(_work(sys.argv[1], json.loads(sys.stdin.buffer.read())))
+    sys.stdout.buffer.write(_work(sys.argv[1], sys.stdin.buffer.read().decode()))

@@ -6,9 +6,10 @@ from typing import Any
 from pydantic import Field
 
 from .receipts import PageReceipts, ShownCell
-from .selection import Outlines, Selection, check_selection, chosen_rows, column_index
+from .selection import Library, Outlines, Selection, check_selection, chosen_rows, column_index
 
 PAGE_ROWS = 200
+_READ = ("page", "file", "tool")
 
 
 class TableSpec(Selection):
@@ -56,7 +57,21 @@ def check_table(datasets: Outlines, spec: TableSpec) -> None:
     check_selection(datasets, spec, [*spec.columns, *filter(None, [spec.group_by])])
 
 
-def add_grid(receipts: PageReceipts, spec: TableSpec) -> Grid:
+def notes_for_reports(library: Library, notes: list[str]) -> list[str]:
+    """Leave out how complete data was read, which only a table's own page tells."""
+    routine = {
+        note
+        for dataset in library.values()
+        if dataset.complete and dataset.sources and dataset.sources[0].kind in _READ
+        for note in dataset.notes
+    }
+    routine -= {
+        note for dataset in library.values() if not dataset.complete for note in dataset.notes
+    }
+    return [note for note in notes if note not in routine]
+
+
+def add_grid(receipts: PageReceipts, spec: TableSpec, *, embedded: bool = True) -> Grid:
     check_table(receipts.library, spec)
     dataset = receipts.library[spec.dataset]
     named = [column_index(dataset, name) for name in spec.columns]
@@ -77,11 +92,12 @@ def add_grid(receipts: PageReceipts, spec: TableSpec) -> Grid:
             "pageRows": PAGE_ROWS,
         }
     )
+    notes = receipts.notes(dataset, indexes, len(rows))
     return Grid(
         id=len(receipts.grids) - 1,
         title=spec.title,
         columns=[receipts.columns[column] for column in columns],
         rows=rows,
         group=group,
-        notes=receipts.notes(dataset, indexes, len(rows)),
+        notes=notes_for_reports(receipts.library, notes) if embedded else notes,
     )

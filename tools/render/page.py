@@ -1,4 +1,4 @@
-"""One self-contained HTML file from a template and a receipts."""
+"""One self-contained HTML file from a template and its receipts."""
 
 import base64
 import hashlib
@@ -13,7 +13,6 @@ from markupsafe import Markup
 
 from ...domain.files import StoredFile, safe_name
 from ..scope import Scope
-from .engine import vega_bundle
 from .receipts import PageReceipts, spans, web_link
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -31,7 +30,6 @@ _templates.filters.update(spans=spans, web_link=web_link)
 
 
 def build_page(template: str, receipts: PageReceipts, title: str, **variables: Any) -> str:
-    scripts = [vega_bundle(), _script()] if receipts.charts else [_script()]
     payload = json.dumps(receipts.payload(), ensure_ascii=False, separators=(",", ":"))
     return _templates.get_template(template).render(
         variables,
@@ -39,9 +37,9 @@ def build_page(template: str, receipts: PageReceipts, title: str, **variables: A
         receipts=receipts,
         words=receipts.words,
         payload=Markup(payload.replace("<", "\\u003c")),
-        scripts=[Markup(script) for script in scripts],
-        # Only these scripts run, whatever else might find its way into the page.
-        hashes=" ".join(map(_hash, scripts)),
+        script=Markup(_script()),
+        # Only this script runs, whatever else might find its way into the page.
+        script_hash=_hash(_script()),
     )
 
 

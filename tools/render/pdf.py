@@ -25,8 +25,6 @@ def printer_for(chromium: Chromium, guard: Guard) -> Printer:
                 # A4 without its margins, so that charts are laid out for the paper.
                 await page.set_viewport_size({"width": 744, "height": 1000})
                 await page.set_content(html)
-                if await page.locator("[data-chart]").count():
-                    await page.wait_for_selector("html[data-ready]", state="attached")
                 return await page.pdf(format="A4", print_background=True, tagged=True, outline=True)
         except TimeoutError:
             raise ActionError(f"Printing took more than {_SECONDS} seconds.") from None

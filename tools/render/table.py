@@ -46,4 +46,6 @@ async def publish_table(scope: Scope, spec: TableSpec) -> ActionResult:
 
 def table_page(spec: TableSpec, library: Library, language: Language) -> str:
     receipts = PageReceipts(library, language)
-    return build_page("table.html", receipts, spec.title, grid=add_grid(receipts, spec))
+    return build_page(
+        "table.html", receipts, spec.title, grid=add_grid(receipts, spec, embedded=False)
+    )

@@ -8,14 +8,14 @@ from markupsafe import Markup
 
 from ...domain.language import Language
 from .binding import Binder, Materials
+from .charts.drawing import Chart
 from .checking import highlight_warnings
 from .designed import follows_theme
 from .draft import Draft
 from .edition import markdown_edition
-from .grid import Grid
+from .grid import Grid, notes_for_reports
 from .page import build_page
 from .receipts import PageReceipts
-from .vega import Chart
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def typeset(
     highlight_warnings(draft)
     styles = "\n".join(str(tag["style"]) for tag in draft.soup.find_all(style=True))
     binder = Binder(draft, receipts, materials)
-    notes = [*binder.bind(), *notes]
+    notes = [*notes_for_reports(materials.library, binder.bind()), *notes]
     body = Markup(draft.soup.decode())
     if draft.css is None:
         html = build_page("document.html", receipts, title, body=body, notes=notes)

@@ -7,7 +7,7 @@ from PIL import Image
 from handiwork.domain.datasets import Column, Receipt
 from handiwork.domain.errors import ActionError
 from handiwork.tools.render.chart import ChartSpec, chart_page, render_chart
-from handiwork.tools.render.plot import plot_of
+from handiwork.tools.render.charts.picking import plot_of
 from handiwork.tools.render.receipts import PageReceipts
 from support.render import brief_for, dataset, download, no_printer, overflows, weather
 
@@ -87,13 +87,13 @@ async def test_png_export_names_a_missing_font(show):
 def test_units_of_one_kind_are_converted(first, second, value, drawn):
     data = dataset(["Day", ("A", first), ("B", second)], [["Mon", 1, value]])
     found = plot(data, "grouped", y=["A", "B"])
-    assert [(point["y"], point["side"]) for point in found.points] == [(1, 0), (drawn, 0)]
+    assert [(point.y, point.side) for point in found.points] == [(1, 0), (drawn, 0)]
     assert found.notes == [f"B is converted from {second} to {first}."]
 
 
 def test_currencies_are_kept_apart():
     data = dataset(["Day", ("A", "$"), ("B", "¥"), ("C", "€")], [["Mon", 1, 7, 2]])
-    assert [point["side"] for point in plot(data, "bar", y=["A", "B"]).points] == [0, 1]
+    assert [point.side for point in plot(data, "bar", y=["A", "B"]).points] == [0, 1]
     for kind, y in (("stacked", ["A", "B"]), ("line", ["A", "B", "C"])):
         with pytest.raises(ActionError, match="cannot share an axis"):
             plot(data, kind, y=y)
@@ -101,7 +101,7 @@ def test_currencies_are_kept_apart():
 
 def test_rows_of_one_name_stay_separate_bars():
     data = dataset(["Day", "High"], [["Mon", 1], ["Mon", 2]])
-    assert plot(data, "bar").distinct("x") == ["Mon", "Mon (2)"]
+    assert plot(data, "bar").places() == ["Mon", "Mon (2)"]
 
 
 def test_a_row_missing_from_one_series_is_a_gap():
@@ -109,7 +109,7 @@ def test_a_row_missing_from_one_series_is_a_gap():
     rows = [[f"2026-05-0{n}", city, n] for n in (1, 2, 3) for city in "AB" if (n, city) != (2, "B")]
     found = plot(dataset([day, "City", "High"], rows), "line", series="City")
     assert found.scale == "temporal"
-    assert [point["series"] for point in found.points if point["y"] is None] == ["B"]
+    assert [point.series for point in found.points if point.y is None] == ["B"]
 
 
 def test_text_cannot_be_drawn_as_a_value():

@@ -16,4 +16,4 @@ def test_a_machine_without_chinese_fonts_is_recognised(tmp_path, monkeypatch):
 
 def test_a_failure_of_the_engine_is_an_action_error():
     with pytest.raises(ActionError, match="The chart engine failed"):
-        chart_png({"no": "chart"})
+        chart_png("no chart")

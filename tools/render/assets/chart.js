@@ -1,32 +1,6 @@
-import { data, element, one, say } from "./data.js";
+import { data, one, say } from "./data.js";
 import { download } from "./export.js";
 import { hideReceipt, isPinned, showReceipt } from "./receipts.js";
-
-const EXPORT_WIDTH = 860;
-
-/**
- * A Vega view of the chart, laid out for a width.
- * @param {HTMLElement} host @param {import("./data.js").Chart} chart @param {number} width
- */
-async function viewOf(host, chart, width, overrides = {}) {
-  const spec = { ...structuredClone(chart.spec), width, ...overrides };
-  spec.config.legend.columns = Math.max(1, Math.floor((width - 60) / chart.legendWidth));
-  spec.config.axisY.labelLimit = width * 0.36;
-  if (chart.labelsWidth > width - 60) spec.config.axisX.labelAngle = -45;
-  const options = { mode: "vega-lite", renderer: "svg", actions: false, tooltip: false, defaultStyle: false };
-  return (await /** @type {any} */ (window).vegaEmbed(host, spec, options)).view;
-}
-
-/** An image leaves the page behind, so it carries its title, notes and sources. @param {import("./data.js").Chart} chart */
-function exportView(chart) {
-  const names = chart.cites.map((number) => {
-    const source = data.sources[number - 1];
-    return source.link ? new URL(source.link).host : source.title || say(source.kind);
-  });
-  const subtitle = [`${say("sources")}: ${[...new Set(names)].join(", ")}`, ...chart.notes];
-  const title = { text: chart.title, subtitle, limit: EXPORT_WIDTH - 48 };
-  return viewOf(element("div", {}), chart, EXPORT_WIDTH, { title, background: "#fff", padding: 24 });
-}
 
 /** Without a font for them, all characters are drawn as the same box. */
 function hasChineseFont() {
@@ -40,41 +14,43 @@ function hasChineseFont() {
 
 /** @param {HTMLElement} root @param {import("./data.js").Chart} chart */
 function offerExports(root, chart) {
-  one(root, "[name=svg]").addEventListener("click", async () => {
-    const svg = await (await exportView(chart)).toSVG();
-    download(new Blob([svg], { type: "image/svg+xml;charset=utf-8" }), chart.title, "svg");
+  const type = "image/svg+xml;charset=utf-8";
+  one(root, "[name=svg]").addEventListener("click", () => {
+    download(new Blob([chart.picture], { type }), chart.title, "svg");
   });
   one(root, "[name=png]").addEventListener("click", async () => {
-    if (/\p{Script=Han}/u.test(JSON.stringify(chart)) && !hasChineseFont()) {
+    if (/\p{Script=Han}/u.test(chart.picture) && !hasChineseFont()) {
       one(root, "[role=status]").textContent = say("no_font");
     }
-    const canvas = await (await exportView(chart)).toCanvas(2);
-    canvas.toBlob((/** @type {Blob} */ blob) => download(blob, chart.title, "png"));
+    const image = new Image();
+    image.src = `data:${type},${encodeURIComponent(chart.picture)}`;
+    await image.decode();
+    const canvas = document.createElement("canvas");
+    [canvas.width, canvas.height] = [image.width * 2, image.height * 2];
+    canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+    canvas.toBlob((blob) => blob && download(blob, chart.title, "png"));
   });
 }
 
-/** @param {HTMLElement} root */
-export async function startChart(root) {
+/** The page holds the widest drawing, and a narrow place gets one that was laid out for it. @param {HTMLElement} root */
+export function startChart(root) {
   const chart = data.charts[Number(root.dataset.chart)];
   const canvas = one(root, ".hw-canvas");
-  let width = 0;
-  /** @type {any} */
-  let view;
-  const draw = async () => {
-    if (!canvas.clientWidth || canvas.clientWidth === width) return;
-    width = canvas.clientWidth;
-    view?.finalize();
-    view = await viewOf(canvas, chart, width);
-    for (const type of ["pointerover", "click"]) {
-      view.addEventListener(type, (/** @type {Event} */ event, /** @type {any} */ item) => {
-        const point = item?.datum;
-        const mark = /** @type {Element} */ (event.target);
-        if (point?.cells) showReceipt(mark, point.cells, point.heading, type === "click");
-      });
-    }
+  const widest = canvas.innerHTML;
+  let shown = widest;
+  const fit = () => {
+    const svg = chart.narrower.find(([width]) => canvas.clientWidth < width * 1.3)?.[1] ?? widest;
+    if (svg !== shown && canvas.clientWidth) canvas.innerHTML = shown = svg;
   };
+  for (const type of ["pointerover", "click"]) {
+    canvas.addEventListener(type, (/** @type {Event} */ event) => {
+      const mark = /** @type {SVGElement} */ (event.target);
+      const heading = mark.getAttribute("aria-label")?.replace(/: [^:]*$/, "") ?? "";
+      if (mark.dataset.point) showReceipt(mark, mark.dataset.point.split(" ").map(Number), heading, type === "click");
+    });
+  }
   canvas.addEventListener("pointerout", () => isPinned() || hideReceipt());
   offerExports(root, chart);
-  await draw();
-  addEventListener("resize", () => matchMedia("print").matches || draw());
+  fit();
+  addEventListener("resize", fit);
 }

@@ -5,7 +5,7 @@
  * @typedef {{number: number, kind: string, title: string, location: string, link: string,
  *   time: string, inputs: {title: string, cites: number[]}[]}} Source
  * @typedef {{title: string, columns: number[], rows: number[][], group: number | null, pageRows: number}} Grid
- * @typedef {{title: string, spec: any, cites: number[], notes: string[], legendWidth: number, labelsWidth: number}} Chart
+ * @typedef {{title: string, narrower: [number, string][], picture: string}} Chart
  */
 
 /**

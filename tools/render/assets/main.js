@@ -15,7 +15,5 @@ for (const root of all("[data-grid]")) new GridView(root);
 addEventListener("beforeprint", () => {
   for (const details of all("details")) details.setAttribute("open", "");
 });
-// The PDF printer waits for this.
-Promise.all(all("[data-chart]").map(startChart)).finally(() => {
-  document.documentElement.dataset.ready = "";
-});
+for (const root of all("[data-chart]")) startChart(root);
+document.documentElement.dataset.ready = "";
