@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import Field
 
+from .figures import Figure
 from .runs import Prompt, Status, Wire
 
 EventType = Literal["analysis", "execution", "supervision", "summary", "error", "complete"]
@@ -148,6 +149,7 @@ class FinalAnswer(_Note):
     completed = True
     sub_type: Literal["summary_overview"] = "summary_overview"
     status: Status
+    figures: list[Figure] = Field(default_factory=list)
     flagged: list[str]
     result: Any
     replay: dict[str, Any] | None = None

@@ -244,6 +244,12 @@ class CardColumns(Entry):
     """The slots that most of the cards had."""
 
 
+class SentBack(Entry):
+    """An answer went back to its writer, because code objected to its figures."""
+
+    kind = "sent back"
+
+
 class Report(Entry):
     """What a sub-task hands back."""
 

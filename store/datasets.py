@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, insert, select
+from sqlalchemy import ColumnElement, Connection, func, insert, select
 
 from ..domain.datasets import Dataset, DatasetOutline, Snapshot
 from ..domain.errors import NotFound
@@ -106,8 +106,16 @@ class Snapshots:
             return found[0]
         raise NotFound(f"No snapshot has the id {snapshot_id}.")
 
-    async def of_session(self, session_id: str) -> list[Snapshot]:
-        return await self._where(session_id)
+    async def of_session(self, session_id: str, ids: Iterable[str] | None = None) -> list[Snapshot]:
+        """Return the session's snapshots, or only those with these ids, oldest first."""
+        chosen = [] if ids is None else [snapshots.c.id.in_(list(ids))]
+        return await self._where(session_id, *chosen)
+
+    async def sizes(self, session_id: str) -> dict[str, int]:
+        """Return how many bytes each snapshot takes in the store, by id and newest first."""
+        query = select(snapshots.c.id, func.length(snapshots.c.body)).join(runs)
+        query = query.where(runs.c.session_id == session_id).order_by(snapshots.c.fetched_ms.desc())
+        return await self._database.read(lambda c: dict(c.execute(query).tuples().all()))
 
     async def _where(self, session_id: str, *conditions: ColumnElement[bool]) -> list[Snapshot]:
         query = select(snapshots).join(runs).where(runs.c.session_id == session_id, *conditions)
