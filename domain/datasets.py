@@ -1,6 +1,6 @@
 """Datasets: typed rows in which every cell has a receipt."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Literal, NamedTuple
@@ -14,6 +14,7 @@ Value = str | int | float | None
 
 ColumnType = Literal["text", "number", "date", "url", "image"]
 SourceKind = Literal["page", "file", "tool", "query", "user", "model"]
+_RESULTS_SHOWN = 5
 
 
 class Source(BaseModel):
@@ -87,6 +88,7 @@ class Dataset(BaseModel):
             notes=self.notes,
             origin=self.sources[0].location[:300] if self.sources else "",
             complete=self.complete,
+            inputs=[name for s in self.sources[:1] if s.kind == "query" for name in s.inputs],
         )
 
 
@@ -105,6 +107,28 @@ class DatasetOutline(BaseModel):
     complete: bool
     origin: str = ""
     """Of its first source: a URL, a file's name or a query."""
+    inputs: list[str] = []
+    """For the result of a query: the datasets that it read."""
+
+
+def still_relevant(outlines: Sequence[DatasetOutline]) -> list[DatasetOutline]:
+    """Leave out what a later dataset repeats, and the results of queries that have served.
+
+    A result has served once a later query has read it, or five newer results stand beside it. An
+    empty one has served as soon as any other dataset follows. The order stays oldest first.
+    """
+    kept: list[DatasetOutline] = []
+    read: set[str] = set()
+    seen: set[str] = set()
+    for outline in reversed(outlines):
+        content = outline.model_dump_json(exclude={"id"})
+        newer = sum(bool(other.inputs) for other in kept)
+        served = outline.id in read or newer >= _RESULTS_SHOWN or (kept and not outline.row_count)
+        if content not in seen and not (outline.inputs and served):
+            kept.append(outline)
+        seen.add(content)
+        read.update(outline.inputs)
+    return kept[::-1]
 
 
 class Snapshot(Wire):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..domain.datasets import DatasetOutline
+from ..domain.datasets import DatasetOutline, still_relevant
 from ..domain.events import TaskStarted
 from ..domain.journal import Briefing, Errand, Place
 from ..domain.state import SubTask
@@ -27,15 +27,17 @@ async def findings(context: RunContext, finished: Sequence[FinishedTask], budget
     return prompt("findings", tasks=entries, omitted=len(finished) - len(shown), files=files[-20:])
 
 
-def describe(datasets: Sequence[DatasetOutline], budget: int) -> str:
-    """Describe the newest datasets that fit, with samples, and the rest by name."""
+def describe(datasets: Sequence[DatasetOutline], budget: int, *, every: bool = False) -> str:
+    """Describe the newest datasets that still matter and fit, and name some of the rest."""
     shown: list[DatasetOutline] = []
-    for dataset in reversed(datasets):
+    for dataset in reversed(datasets if every else still_relevant(datasets)):
         budget -= tokens(prompt("datasets", datasets=[dataset]))
         if shown and budget < 0:
             break
         shown.insert(0, dataset)
-    return prompt("known_datasets", datasets=shown, older=datasets[: len(datasets) - len(shown)])
+    described = {dataset.id for dataset in shown}
+    older = [dataset for dataset in datasets if dataset.id not in described]
+    return prompt("known_datasets", datasets=shown, older=older)
 
 
 async def session_datasets(context: RunContext, budget: int) -> str:

@@ -78,7 +78,7 @@ async def _judge(state: RunState, context: RunContext, batch: list[FinishedTask]
         "supervise",
         errand=errand(context),
         findings=await findings(context, batch, room // 4),
-        datasets=describe(datasets, room // 5),
+        datasets=describe(datasets, room // 5, every=True),
         evidence=evidence[:20],
         now=context.scope.now(),
     )

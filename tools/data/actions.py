@@ -1,15 +1,14 @@
 """The actions that make datasets from datasets, files and what was said."""
 
-import asyncio
 import re
 import sqlite3
-import threading
 from collections.abc import Sequence
 from typing import Literal
 
 from ...domain.actions import ActionResult
 from ...domain.datasets import Dataset, DatasetOutline, Receipt, Source
 from ...domain.errors import ActionError, NotFound
+from ...domain.threads import in_thread
 from ...prompts import compact_json
 from ..action import action
 from ..environment import Environment
@@ -32,26 +31,21 @@ async def query(environment: Environment, sql: str) -> ActionResult:
     named = dict.fromkeys(re.findall(r"\bd\d+\b", sql.lower(), re.ASCII))
     known = {outline.id: outline for outline in outlines}
     inputs = [await workspace.dataset(name) for name in named if name in known]
-    stop = threading.Event()
     try:
-        result, truncating = await asyncio.to_thread(_run, environment, sql, inputs, stop)
+        result, truncating = await in_thread(_run, environment, sql, inputs)
     except (sqlite3.Error, UnicodeError) as error:
         relevant = [] if "no such table" in str(error) else [known[d.id] for d in inputs]
         raise ActionError(f"{error}. {_tables(relevant or outlines)}") from None
-    finally:
-        stop.set()
     stored = await workspace.add_dataset(result)
     hint = "\nInteger division dropped fractions. If unintended, write 1.0*a/b." * truncating
     return ActionResult(text=_shown(stored) + hint, datasets=[stored.id])
 
 
-def _run(
-    environment: Environment, sql: str, inputs: list[Dataset], stop: threading.Event
-) -> tuple[Dataset, bool]:
+def _run(environment: Environment, sql: str, inputs: list[Dataset]) -> tuple[Dataset, bool]:
     from .sql.query import run_query  # sqlglot is slow to import.
 
     scope = environment.scope
-    return run_query(sql, inputs, scope.goal, scope.language, stop)
+    return run_query(sql, inputs, scope.goal, scope.language)
 
 
 def _tables(outlines: Sequence[DatasetOutline]) -> str:

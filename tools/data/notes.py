@@ -112,7 +112,6 @@ _NOTES = {
     "low": ("{} low", "{} 最低"),
     "high": ("{} high", "{} 最高"),
     "page": ("{}, page {}", "{}，第 {} 页"),
-    "query": ("Query result", "查询结果"),
     "computed": ("{} from {}", "{}（来自 {}）"),
     "filtered": ("{} where {}", "{}，条件 {}"),
     "figure": ("not found in the sources", "来源中未找到"),

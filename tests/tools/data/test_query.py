@@ -7,7 +7,7 @@ from handiwork.domain.errors import ActionError
 from handiwork.llm.tokens import count_tokens
 from handiwork.prompts import compact_json
 from handiwork.tools.data.actions import query
-from handiwork.tools.data.sql import sandbox
+from handiwork.tools.data.sql import pinyin, sandbox, spill
 from support.datasets import act, stored
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
@@ -182,6 +182,72 @@ async def test_cancelling_ends_the_statement(scope, monkeypatch):
     task.cancel()
     await asyncio.wait_for(closed.wait(), 60)
     assert len(await scope.workspace.datasets()) == 2
+
+
+async def test_a_sort_that_fills_the_disk_is_stopped(scope, monkeypatch):
+    monkeypatch.setattr(spill, "MOST_BYTES", 2_000_000)
+    with pytest.raises(ActionError, match="2 MB of temporary files"):
+        await ask(scope, ENDLESS + "SELECT hex(randomblob(500)) FROM n ORDER BY 1")
+
+
+async def test_only_sorting_a_long_table_needs_pinyin(scope, monkeypatch):
+    await stored(scope, ["city", "n"], [[city, "1"] for city in ["厦门", "重庆", "重庆"] * 700])
+    for sql in (
+        "SELECT city FROM d3 GROUP BY 1 ORDER BY 1",
+        "WITH t(c) AS (SELECT city FROM d3) SELECT DISTINCT c AS x FROM t ORDER BY x",
+        "SELECT city FROM d3 UNION SELECT city FROM d3 ORDER BY city",
+        "SELECT min(city) FROM (SELECT * FROM d3)",
+    ):
+        assert (await ask(scope, sql)).rows[0] == ["重庆"], sql
+    monkeypatch.setattr(pinyin, "pinyin", None)
+    result = await ask(scope, "SELECT city, count(city) FROM d3 GROUP BY city ORDER BY 2 DESC")
+    assert result.rows == [["重庆", 1400], ["厦门", 700]]
+
+
+UNITS = {
+    "Sales - Cost": "million $",
+    "round(sum(Sales) * 1.0 / count(*), 1)": "million $",
+    "Sales * 1.1": "million $",
+    "Sales / 1000.0": "billion $",
+    "Sales * 7.1": "million",
+    "Sales * 0.92 AS sales_eur": "million EUR",
+    "Sales * Rate / 100": "million $",
+    "Sales / Staff": "million $",
+    "Sales / Area": "million $/m²",
+    "Sales * 1.0 / Cost": None,
+    "(Sales - Cost) * 100.0 / Cost": "%",
+    "100.0 * Sales / (SELECT sum(Sales) FROM d3)": "%",
+    "Sales - lag(Sales, 1, 0) OVER ()": "million $",
+    "sum(CASE WHEN Staff > 1 THEN Sales ELSE 0 END)": "million $",
+    "(SELECT max(gain) FROM (SELECT Sales - Cost AS gain FROM d3))": "million $",
+    "Wait / 60.0": "h",
+    "Wait / 2": "min",
+    "count(Sales)": None,
+    "length(Sales)": None,
+    "Sales + Wait": None,
+}
+
+
+async def test_a_computed_column_has_the_unit_that_its_arithmetic_gives(scope):
+    headers = ["Sales ($m)", "Cost ($m)", "Rate (%)", "Staff", "Area (m²)", "Wait (min)"]
+    await stored(scope, headers, [["120", "80", "5", "4", "30", "90"]])
+    result = await ask(scope, f"SELECT {', '.join(UNITS)} FROM d3")
+    assert dict(zip(UNITS, (column.unit for column in result.columns), strict=True)) == UNITS
+    assert result.columns[-1].note == "Mixes different units: million $, min"
+
+
+async def test_a_pages_total_row_is_shown_but_never_summed(scope):
+    await stored(scope, ["City", "N"], [["a", "10"], ["b", "20"], ["c", "30"], ["Total", "60"]])
+    assert (await ask(scope, "SELECT * FROM d3 ORDER BY N DESC")).totals == [0]
+    for table in ("d3", "d4"):
+        result = await ask(scope, f"SELECT sum(N), count(*), max(N) FROM {table}")
+        assert result.rows == [[60, 3, 30]] and "total rows" in result.notes[0]
+    assert (await ask(scope, "SELECT sum(N) FROM d3 WHERE City = 'Total'")).rows == [[60]]
+
+
+async def test_a_result_has_a_title_of_its_own(scope):
+    result = await ask(scope, "SELECT Name, Price FROM d1 WHERE Price > 1000")
+    assert result.title == "Name, Price where price > 1000 from Table"
 
 
 def test_the_schema_is_small():

@@ -11,17 +11,15 @@ from sqlglot import exp
 from sqlglot.errors import ErrorLevel, SqlglotError
 from sqlglot.optimizer.qualify import qualify
 
+from .origins import root_scope
+
 MODEL, UNVERIFIED = 1, 2
 TWIN = "§"
 _UNKNOWN_AGGREGATES = ("total", "median")
-_SAME_UNIT = (
-    exp.Column, exp.Identifier, exp.Alias, exp.Paren, exp.Literal, exp.Sum, exp.Avg, exp.Min,
-    exp.Max, exp.Median, exp.Round, exp.Abs, exp.Neg, exp.Add, exp.Sub, exp.Coalesce,
-)  # fmt: skip
 
 
 class Statement:
-    """A query that SQLite has accepted. Where sqlglot cannot follow it, nothing is known."""
+    """A query as sqlglot reads it. Where sqlglot cannot follow it, nothing is known."""
 
     def __init__(self, sql: str, tables: Mapping[str, Sequence[str]]) -> None:
         self._tree: exp.Expr | None = None
@@ -33,8 +31,9 @@ class Statement:
                 self._tree = qualify(
                     tree.transform(_as_selects), dialect="sqlite", schema=dict(schema)
                 )
-        except (SqlglotError, RecursionError):
+        except Exception:  # On a faulty statement sqlglot can raise anything. SQLite will explain.
             pass
+        self.scope = root_scope(self._tree)
 
     def traced(self) -> str | None:
         """The same query, with its result's twins after its columns."""
@@ -47,12 +46,19 @@ class Statement:
         except (SqlglotError, RecursionError):
             return None
 
-    def measured(self, place: int) -> list[str]:
-        """The columns whose unit a result column has, if it only adds, averages or rounds them."""
-        selected = self._selected(place)
-        if selected is None or not all(isinstance(node, _SAME_UNIT) for node in selected.walk()):
-            return []
-        return [column.name for column in selected.find_all(exp.Column)]
+    def aggregates(self) -> bool:
+        return self._tree is not None and any(map(_is_aggregate, self._tree.walk()))
+
+    def strings(self) -> list[str]:
+        literals = self._tree.find_all(exp.Literal) if self._tree else ()
+        return [literal.name for literal in literals if literal.is_string]
+
+    def condition(self) -> str:
+        """Return the outermost WHERE, without tables' names and quotes."""
+        if not (where := self._tree and self._tree.args.get("where")):
+            return ""
+        bare = where.this.transform(lambda n: exp.var(n.name) if isinstance(n, exp.Column) else n)
+        return bare.sql(dialect="sqlite", unsupported_level=ErrorLevel.IGNORE)
 
     def constants(self) -> list[str]:
         """The numbers that the query's arithmetic uses."""
@@ -63,10 +69,6 @@ class Statement:
             if literal.is_number
             and isinstance(literal.parent, exp.Mul | exp.Div | exp.Add | exp.Sub)
         ]
-
-    def _selected(self, place: int) -> exp.Expr | None:
-        selects = self._tree.selects if isinstance(self._tree, exp.Select) else []
-        return selects[place] if place < len(selects) else None
 
     def _trace(self, query: exp.Expr) -> None:
         for cte in query.ctes if isinstance(query, exp.Query) else ():

@@ -3,14 +3,15 @@
 import re
 import sqlite3
 import statistics
-import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ....domain.datasets import Column, Value
 from ....domain.errors import ActionError
-from .pinyin import compare, initial, pinyin
+from ....domain.threads import batches, is_abandoned, stop_if_abandoned
+from . import spill
+from .pinyin import collation, initial, pinyin
 
 SECONDS = 10.0
 MOST_CELLS = 2_000_000
@@ -25,7 +26,6 @@ _READING = (
 _TOKEN = re.compile(
     r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|/""", re.DOTALL
 )
-_DECLARED = {"number": "NUMERIC", "text": "TEXT COLLATE pinyin"}
 
 
 class Answer(NamedTuple):
@@ -52,14 +52,13 @@ def with_real_division(sql: str) -> str:
 
 
 class Sandbox:
-    """Use it in one thread. Setting `stop` from another ends the running statement."""
+    """Use it in one thread. A cancel of `in_thread` ends the running statement."""
 
-    def __init__(self, stop: threading.Event) -> None:
-        self._stop = stop
+    def __init__(self, compare: Callable[[str, str], int] | None = None) -> None:
         self._db = sqlite3.connect(":memory:", cached_statements=0)
         # Large sorts spill to disk. SQLite's heap limit would bind the whole process.
         self._db.execute("PRAGMA temp_store = FILE")
-        self._db.create_collation("pinyin", compare)
+        self._db.create_collation("pinyin", compare or collation())
         self._db.create_function("pinyin", 1, _on_text(pinyin), deterministic=True)
         self._db.create_function("initial", 1, _on_text(initial), deterministic=True)
         self._db.create_aggregate("median", 1, _Median)  # pyright: ignore[reportArgumentType]
@@ -67,10 +66,24 @@ class Sandbox:
     def close(self) -> None:
         self._db.close()
 
-    def load(self, table: str, columns: Sequence[Column], rows: Iterable[Sequence[Value]]) -> None:
-        declared = ", ".join(f"{quoted(c.name)} {_DECLARED.get(c.type, 'TEXT')}" for c in columns)
+    def load(
+        self,
+        table: str,
+        columns: Sequence[Column],
+        rows: Iterable[Sequence[Value]],
+        ordered: Collection[str],
+    ) -> None:
+        """Only the `ordered` columns compare by pinyin, which calls Python for each comparison."""
+        declared = ", ".join(
+            f"{quoted(column.name)} {'NUMERIC' if column.type == 'number' else 'TEXT'}"
+            + " COLLATE pinyin" * (column.name in ordered)
+            for column in columns
+        )
         self._db.execute(f"CREATE TABLE {table} ({declared})")
-        self._db.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(columns))})", rows)
+        for batch in batches(rows):
+            self._db.executemany(
+                f"INSERT INTO {table} VALUES ({','.join('?' * len(columns))})", batch
+            )
         self._db.commit()
 
     def run(self, sql: str) -> Answer:
@@ -82,11 +95,11 @@ class Sandbox:
                 read.add(((table or "").lower(), column or ""))
             return sqlite3.SQLITE_OK if operation in _READING else sqlite3.SQLITE_DENY
 
-        deadline = time.monotonic() + SECONDS
+        deadline, files = time.monotonic() + SECONDS, spill.Spill()
         self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
         self._db.set_authorizer(authorize)
         self._db.set_progress_handler(
-            lambda: self._stop.is_set() or time.monotonic() > deadline, 200
+            lambda: is_abandoned() or time.monotonic() > deadline or files.check(), 200
         )
         try:
             cursor = self._db.execute(sql)
@@ -95,6 +108,12 @@ class Sandbox:
             names = [entry[0] for entry in cursor.description]
             return Answer(names, _fetch(cursor), read, _literals(sql))
         except sqlite3.Error as error:
+            stop_if_abandoned()
+            if files.exceeded:
+                raise ActionError(
+                    f"The query was stopped: it needs more than {spill.MOST_BYTES // 10**6} MB of "
+                    "temporary files. Check its join conditions, or sort and group fewer rows."
+                ) from None
             if time.monotonic() > deadline:
                 raise ActionError(
                     f"The query was stopped after {SECONDS:g} seconds. Check its join conditions."
@@ -107,10 +126,10 @@ class Sandbox:
 def _fetch(cursor: sqlite3.Cursor) -> list[tuple[Value, ...]]:
     rows, characters = [], 0
     for row in cursor:
-        if any(isinstance(value, bytes) or value in (1e999, -1e999) for value in row):
+        if bytes in map(type, row) or 1e999 in row or -1e999 in row:
             raise ActionError("The result holds binary data or an infinite number.")
         rows.append(row)
-        characters += sum(len(value) for value in row if isinstance(value, str))
+        characters += sum([len(value) for value in row if type(value) is str])
         if len(rows) * len(row) > MOST_CELLS or characters > MOST_CHARACTERS:
             raise ActionError(
                 f"The result is too large: the limits are {MOST_CELLS:,} cells and "

@@ -111,6 +111,23 @@ def join_unit(scale: int, unit: str | None) -> str | None:
     return chinese and chinese + (unit or "")
 
 
+def usual_name(unit: str) -> str:
+    """Return one name for all spellings of a unit: ¥ for 元 and CNY."""
+    if unit not in _FACTORS:
+        return unit
+    return next(name for name, known in _FACTORS.items() if known == _FACTORS[unit])
+
+
+def unit_of_size(unit: str, times: Decimal) -> str | None:
+    """Return the unit that is so many times this one, if there is one: km for 1000 m."""
+    if unit not in _FACTORS:
+        return None
+    family, size = _FACTORS[unit]
+    alike = (name for name, (kind, _) in _FACTORS.items() if kind == family)
+    fitting = [name for name in alike if abs(_FACTORS[name][1] / (size * times) - 1) < 1e-3]
+    return max(fitting, key=lambda name: name.isascii() == unit.isascii(), default=None)
+
+
 def convert(value: Decimal, unit: str, target: str) -> Decimal | None:
     """None if the units measure different things."""
     if unit == target:
