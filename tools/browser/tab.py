@@ -220,6 +220,8 @@ class Tab:
                     self.failure = "it did not load"
                 if self.failure or self.status >= 400:
                     self.failure = self._guard.refusal(self.url) or self.failure
+                refused = f"HTTP {self.status}" if self.status >= 400 else None
+                self.traffic.note_popup(self.url, self.failure or refused)
         await self.settle()
         self.traffic.end()
 

@@ -119,6 +119,14 @@ class Traffic:
         writes, self._writes = self._writes, []
         return writes
 
+    def note_popup(self, url: str, problem: str | None) -> None:
+        """Count a form that was sent into a new tab, whose request came before any listener."""
+        cause = self._cause()
+        if cause.intent.form and not cause.calls and url.startswith("http"):
+            unseen = {"url": url, "hasPostData": True}
+            write = write_of(without_query(url), unseen, cause.intent, self._scope.secrets.mask)
+            self._judge(write, problem)
+
     def _on_request(self, event: Any) -> None:
         url, method, kind = event["request"]["url"], event["request"]["method"], event.get("type")
         if kind not in _AWAITED or not url.startswith("http"):
@@ -198,12 +206,16 @@ class Traffic:
 
     def _report(self, request: Request, problem: str | None) -> None:
         problem = problem and (self._scope.guard.refusal(request.url) or problem)
-        if write := request.write:
-            write.ok, write.rejected = not problem, request.status in _REJECTIONS
-            write.detail = "; ".join(filter(None, [problem, write.detail])) if problem else ""
-            self._writes.append(write)
+        if request.write:
+            request.write.rejected = request.status in _REJECTIONS
+            self._judge(request.write, problem)
         if request.reported and problem:
             self._failures.append(f"{request.name} failed: {problem.rstrip('.')}.")
+
+    def _judge(self, write: Write, problem: str | None) -> None:
+        write.ok = not problem
+        write.detail = "; ".join(filter(None, [problem, write.detail])) if problem else ""
+        self._writes.append(write)
 
     def _close(self, key: str) -> None:
         if request := self._open.pop(key, None):

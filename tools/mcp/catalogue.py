@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...domain.actions import ActionResult, Call, Traits
+from ...domain.actions import ActionResult, Traits
 from ...llm.coerce import coerce
 from ...llm.schema import Schema
 from ...llm.tokens import estimate_tokens
@@ -17,7 +17,6 @@ from .names import words
 from .schema import shortened
 from .tool import Tool
 
-_USE = "mcp_use_tool"
 _DESCRIPTION_LENGTHS = (1000, 200, 80)
 _SHOWN = 5
 
@@ -26,10 +25,6 @@ class Catalogue:
     def __init__(self, tools: Sequence[Tool], budget: int) -> None:
         self._tools = {tool.alias: tool for tool in tools}
         self.actions = self._fitted(budget)
-
-    def tool_of(self, call: Call) -> Tool | None:
-        name = call.arguments.get("name") if call.name == _USE else call.name
-        return self._tools.get(name) if isinstance(name, str) else None
 
     def _fitted(self, budget: int) -> list[Action]:
         for length in _DESCRIPTION_LENGTHS:

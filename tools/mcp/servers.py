@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
-from ...domain.actions import Call, Intent
 from ...domain.errors import ActionError
 from ...domain.settings import Settings
 from ..action import Action
@@ -39,11 +38,6 @@ class McpServers:
                 self._catalogue = await asyncio.to_thread(Catalogue, tools, budget)
                 self.problems += [problem for _, problems in loaded for problem in problems]
             return self._catalogue.actions
-
-    def intent(self, call: Call) -> Intent | None:
-        """None unless the call goes to one of these servers."""
-        tool = self._catalogue.tool_of(call) if self._catalogue else None
-        return Intent(risk=tool.risk) if tool else None
 
     async def aclose(self) -> None:
         await asyncio.gather(*(connection.close() for connection in self.connections.values()))

@@ -92,3 +92,10 @@ async def test_each_record_of_a_real_form_is_its_own_write(browser, site, how):
 async def test_a_risky_request_by_get_is_a_write(browser):
     await browser.open("<button onclick=\"fetch('/missing?id=1')\">Delete</button>")
     assert [write.ok for write in (await browser.click("Delete")).writes] == [False]
+
+
+async def test_a_form_that_is_sent_into_a_new_tab_is_a_write(browser):
+    page = "<form method=post action=/add target=_blank><input name=n value=Ann><button>Add"
+    await browser.open(page, add=Response("Sorry", 500))
+    writes = (await browser.click("Add")).writes + browser.env.late_writes()
+    assert [write.detail for write in still_failed(writes)] == ["HTTP 500; Ann"]

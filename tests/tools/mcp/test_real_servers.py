@@ -3,7 +3,6 @@ from contextlib import suppress
 
 import pytest
 
-from handiwork.domain.actions import Call
 from support.npm import EVERYTHING, FILESYSTEM, NODE, Everything, needs_npm
 
 pytestmark = needs_npm
@@ -142,7 +141,7 @@ async def test_server_filesystem_writes_reads_and_reports_refusals(connect, tmp_
     ]
     assert refused.error
     assert "Access denied" in refused.text
-    risky = {name for name in run.actions if run.servers.intent(Call(name=name)).risk}
+    risky = {name for name, action in run.actions.items() if action.risk}
     assert risky == {name for name, action in run.actions.items() if not action.reads_only}
     assert {name.partition("__")[2] for name in risky} == {
         "write_file",

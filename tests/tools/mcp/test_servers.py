@@ -2,7 +2,6 @@ import re
 
 import pytest
 
-from handiwork.domain.actions import Call
 from handiwork.llm.tokens import estimate_tokens
 from handiwork.prompts import compact_json
 
@@ -72,9 +71,8 @@ async def test_the_operator_chooses_tools_and_vouches_for_reads(connect, odd):
         "mcp_s__query": True,
         "mcp_s__pay": False,
     }
-    assert run.servers.intent(Call(name="mcp_s__query")).risk is None
-    assert "s: pay" in run.servers.intent(Call(name="mcp_s__pay")).risk
-    assert run.servers.intent(Call(name="query")) is None
+    assert run.actions["mcp_s__query"].risk is None
+    assert "s: pay" in run.actions["mcp_s__pay"].risk
     assert run.servers.problems == ["The MCP server s has no tool named typo."]
 
 
@@ -93,7 +91,7 @@ async def test_hundreds_of_tools_fit_the_budget_and_stay_reachable(connect, odd,
         await run.call("mcp_use_tool", name="mcp_big__get_thing_1", arguments={})
 
     deleting = {"name": "mcp_big__delete_thing_0", "arguments": {"count": 1}}
-    assert run.servers.intent(Call(name="mcp_use_tool", arguments=deleting)).risk
+    assert run.actions["mcp_use_tool"].declared_risk(deleting, {})
     assert (await run.call("mcp_use_tool", **deleting)).writes
 
 
