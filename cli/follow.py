@@ -70,8 +70,12 @@ async def _show(engine: Engine, run: Run, interrupted: asyncio.Event, *, as_json
 async def _ask(question: Prompt, interrupted: asyncio.Event) -> Answer | None:
     out.print(f"\n{printable(question.text)}", style="bold yellow")
     approval = question.kind == "approval"
-    out.print("y to approve, or a reason to reject: " if approval else "> ", end="")
+    can_allow = bool(question.details.get("canAllowForm"))
+    allow = " a to allow this form for the rest of the run," * can_allow
+    out.print(f"y to approve,{allow} or a reason to reject: " if approval else "> ", end="")
     line = await _read_line(interrupted)
+    if can_allow and line.strip().lower() == "a":
+        return Answer(approve=True, allow_form=True)
     return typed_answer(line) if line else None
 
 

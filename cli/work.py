@@ -61,6 +61,9 @@ def resume(
     run_id: RunId,
     answer: Annotated[str | None, typer.Option(help="An answer, a reason or a correction.")] = None,
     approve: Annotated[bool | None, typer.Option("--approve/--reject")] = None,
+    allow_form: Annotated[
+        bool, typer.Option("--allow-form", help="Approve, and allow this form for the whole run.")
+    ] = False,
     question: Annotated[str | None, typer.Option(help="Which, if several are open.")] = None,
     headed: Headed = False,
     as_json: AsJson = False,
@@ -70,11 +73,14 @@ def resume(
     async def begin(engine: "Engine") -> Run:
         found = await engine.reader.get(await full_run_id(engine, run_id))
         request = ResumeRequest(answer=answer)
-        if question or approve is not None:
+        if question or allow_form or approve is not None:
             ids = [question] if question else [q.id for q in found.outcome.questions]
             if len(ids) != 1:
                 raise InvalidInput("--question", f"name one of: {', '.join(ids) or 'none is open'}")
-            request = ResumeRequest(answers={ids[0]: Answer(answer=answer, approve=approve)})
+            if allow_form and approve is False:
+                raise InvalidInput("--allow-form", "cannot be given with --reject")
+            given = Answer(answer=answer, approve=allow_form or approve, allow_form=allow_form)
+            request = ResumeRequest(answers={ids[0]: given})
         return await engine.resume(found.id, request)
 
     async def main() -> int:

@@ -28,7 +28,7 @@ export function questionCard(feed, { id, text, task }, event, show) {
 export function approvalCard(feed, { id, details }) {
   const note = input({ "aria-label": t("note"), placeholder: t("note") });
   /** @param {boolean} approve */
-  const decide = (approve) => feed.resume({ answers: { [id]: { approve, answer: note.value || null } } });
+  const decide = (approve, allowForm = false) => feed.resume({ answers: { [id]: { approve, allowForm, answer: note.value || null } } });
   /** @param {object} values */
   const listed = (values) => {
     const pairs = Object.entries(values ?? {});
@@ -47,7 +47,8 @@ export function approvalCard(feed, { id, details }) {
   }
   // Not a form: Enter in the note must never approve.
   const approve = button(t("approve"), () => decide(true), { kind: "primary" });
-  const row = h("div", "buttons start", note, button(t("reject"), () => decide(false)), approve);
+  const allow = details.canAllowForm && button(t("allowForm"), () => decide(true, true));
+  const row = h("div", "buttons start", note, button(t("reject"), () => decide(false)), allow, approve);
   const why = details.risk ? t("because", { risk: named("risk", details.risk) }) : t("approveAll");
   return card("asking", "shield", t("approval"), h("p", {}, why), facts(rows), row);
 }
