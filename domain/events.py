@@ -10,8 +10,8 @@ from .runs import Prompt, Status, Wire
 
 EventType = Literal["analysis", "execution", "supervision", "summary", "error", "complete"]
 
-CURRENT_NODE = ContextVar("node", default="__end__")
-"""The graph's node that is running. What ends an attempt is said after the last of them."""
+CURRENT_NODE = ContextVar[str | None]("node", default=None)
+"""The graph's node that is running. None is, when an attempt's end is told."""
 
 
 class _Note(Wire):
@@ -21,11 +21,12 @@ class _Note(Wire):
     completed: ClassVar[bool] = False
     step: int = 0
     content: str = ""
-    node: str = Field(default_factory=CURRENT_NODE.get)
+    node: str | None = Field(default_factory=CURRENT_NODE.get)
 
     def data(self) -> dict[str, Any]:
         given = self.model_fields_set - {"sub_type", "step", "content"}
-        return self.model_dump(mode="json", by_alias=True, include=given | {"node"})
+        given |= {"node"} if self.node else set()
+        return self.model_dump(mode="json", by_alias=True, include=given)
 
 
 class Analysis(_Note):
@@ -44,7 +45,7 @@ class PlanProgress(_Note):
 class UserMessage(_Note):
     type = "analysis"
     sub_type: Literal["user_message"] = "user_message"
-    node: str = "human"
+    node: str | None = "human"
     text: str
 
 
@@ -102,7 +103,7 @@ class FileMade(_Note):
 
 class PersonAsked(_Note, Prompt):
     sub_type: Literal["question", "approval"]
-    node: str = "human"
+    node: str | None = "human"
 
 
 class PersonAnswered(_Note):

@@ -177,6 +177,8 @@ class Answered(Entry, Answer):
     kind = "answer"
     question: str
     """The id of the prompt."""
+    heard: int = 0
+    """How many of the user's inputs came before it."""
 
     @property
     def label(self) -> str:

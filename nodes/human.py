@@ -17,7 +17,7 @@ async def human(state: LoopState | RunState, context: RunContext) -> dict[str, A
     """Record the person's answer. The action that asked finds it there when it runs again."""
     asked = Prompt.model_validate(state.get("prompt"))
     if asked.kind == "approval" and "task" in state:
-        place = Place(state["task"]["id"], state.get("step", 1))
+        place = Place(state["task"]["id"], state.get("step", 1), state.get("position", 0))
         if await is_overruled(context, place):  # There is nothing left to approve.
             return {"prompt": None}
     reply = interrupt(asked.model_dump())
@@ -26,7 +26,8 @@ async def human(state: LoopState | RunState, context: RunContext) -> dict[str, A
     answer = Answer.model_validate(reply)
     said = answer.answer = context.clean(answer.answer or "")
     await context.trust(said)
-    await context.journal.record(RUN, Answered(question=asked.id, **dict(answer)))
+    heard = await context.inputs_so_far()
+    await context.journal.record(RUN, Answered(question=asked.id, heard=heard, **dict(answer)))
     if asked.kind == "approval":
         for_good = answer.allow_form and asked.details.get("canAllowForm")
         verdict = ("form_allowed" if for_good else "approved") if answer.approve else "rejected"

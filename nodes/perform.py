@@ -75,9 +75,11 @@ async def perform(
 
 
 async def is_overruled(context: RunContext, place: Place) -> bool:
-    """Say whether the user has spoken or acted since the decision behind this action was made."""
-    decision = context.journal.get(Decision, place.of_step)
-    return decision is not None and decision.heard < await context.inputs_so_far()
+    """Say whether the user has spoken or acted since this action was decided, or approved."""
+    if (decision := context.journal.get(Decision, place.of_step)) is None:
+        return False
+    answered = context.journal.get(Answered, label=place.id)
+    return (answered or decision).heard < await context.inputs_so_far()
 
 
 def overruled() -> Performed:

@@ -3,13 +3,14 @@
 import uuid
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, Row, delete, func, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from ..domain.errors import Conflict, NotFound
 from ..domain.events import AttemptEnded, Note, UserMessage
-from ..domain.journal import RUN, Answered, Closed, Place, UserInput
+from ..domain.journal import RUN, Answered, Closed, Entry, Place, UserInput
 from ..domain.runs import ACTIVE, RESUMABLE, Outcome, Run, RunRequest, Signal, Status
 from ..domain.usage import Usage
 from .citations import hand_over_cited
@@ -94,8 +95,10 @@ class Runs:
 
         def move(connection: Connection, now: Run) -> None:
             _same_attempt(run, now)
+            heard = len(_entries(connection, run.id, UserInput))
             for answer in answers:
-                connection.execute(self._database.upsert(journal), journal_row(run.id, RUN, answer))
+                row = journal_row(run.id, RUN, answer.model_copy(update={"heard": heard}))
+                connection.execute(self._database.upsert(journal), row)
             append(connection, run.id, None, (), status="queued", outcome={}, signal=None)
 
         return await self._move(run.id, RESUMABLE, move)
@@ -111,13 +114,10 @@ class Runs:
         """Record a correction or a take-over. The newest correction, sent again, counts once."""
 
         def move(connection: Connection, run: Run) -> None:
-            kinds = journal.c.kind.in_((UserInput.kind, Closed.kind))
-            query = select(journal).filter_by(run_id=run_id, row=0).where(kinds)
-            found = connection.execute(query.order_by(journal.c.step)).all()
-            inputs = [each for each in found if each.kind == UserInput.kind]
+            inputs = _entries(connection, run_id, UserInput)
             if given.message and inputs and UserInput(**inputs[-1].value) == given:
                 return
-            if given.message and len(inputs) < len(found):
+            if given.message and _entries(connection, run_id, Closed):
                 raise Conflict(
                     "This came too late: the run has finished. Send it as a new message."
                 )
@@ -162,6 +162,11 @@ class Runs:
             return _get(connection, run_id)
 
         return await self._log.change(run_id, work)
+
+
+def _entries(connection: Connection, run_id: str, kind: type[Entry]) -> Sequence[Row[Any]]:
+    query = select(journal).filter_by(run_id=run_id, row=0, kind=kind.kind)
+    return connection.execute(query.order_by(journal.c.step)).all()
 
 
 def _same_attempt(then: Run, now: Run) -> None:

@@ -36,6 +36,16 @@ async def test_a_correction_withdraws_an_open_approval(app, model, site):
     assert ((await app.resume(run)).status, orders(site)) == ("completed", [])
 
 
+async def test_an_approval_that_follows_a_correction_is_the_later_word(app, model, site):
+    model.script = Cast(browser=shop(site))
+    events = await app.run(agent="browser")
+    await correct(app, events.run_id, {"message": "Be quick."})
+    await app.resume(
+        events.run_id, answers={events.of("approval")[0]["data"]["id"]: {"approve": True}}
+    )
+    assert orders(site) == ["item=tea"]
+
+
 async def test_a_sub_task_that_was_being_planned_does_not_start(app, model):
     model.script = Cast(planner=[gate := Gate(delegate("tools", "Bump it"))])
     run = await app.begin()

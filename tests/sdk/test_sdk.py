@@ -28,7 +28,7 @@ async def test_an_errand_takes_a_file_and_gives_events_and_datasets(model, optio
     model.script = Cast(worker=[done("Tea is 38.")])
     async with sdk.Handiwork(**options) as handiwork:
         errand = await handiwork.start("How much?", agent="tools", files=["prices.csv"])
-        assert [event async for event in errand.events()][-1].data["status"] == "completed"
+        assert [event async for event in errand.events()][-1].data == {"status": "completed"}
         run = await (await handiwork.find(errand.id)).wait()
         assert run.answer == "Tea is 38."
         assert (await errand.dataset("d1")).rows == [["tea", 38]]

@@ -47,8 +47,7 @@ export class Progress {
   /** @param {RunEvent} event */
   #move({ subType, data }) {
     this.node = data.node ?? "";
-    // An attempt can also end by waiting or failing, short of the graph's end.
-    if (subType) this.visited.add(this.node);
+    this.visited.add(this.node);
     if (subType === "summary_overview") this.visited.add("__end__");
     if (subType === "execution_quality") this.branches.delete(data.task);
     if (subType !== "execution_target") return;
