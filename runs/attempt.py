@@ -19,7 +19,7 @@ from ..store.store import Store
 from .ending import End, answered, failed, record_end
 from .logs import current_run
 from .metrics import ENDINGS, measured
-from .parking import Opened, Parking
+from .parking import OpenContext, Parking
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ async def attempt(
     current_run.set(run_id)
     with suppress(Conflict, NotFound, Superseded):
         run = await store.runs.begin(run_id)
-        opened: Opened | None = None
+        opened: OpenContext | None = None
         end = End("interrupted")
         try:
             opened = await parking.take(run)

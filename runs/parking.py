@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 _STILL_WANTED = {(0, "running"), (0, "waiting"), (0, "queued"), (1, "running")}
 
 
-class Opened(NamedTuple):
+class OpenContext(NamedTuple):
     context: RunContext
     resources: AsyncExitStack
 
@@ -24,14 +24,14 @@ class Opened(NamedTuple):
 class Parking:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._parked: dict[str, Opened] = {}
+        self._parked: dict[str, OpenContext] = {}
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._closing: dict[str, asyncio.Task[None]] = {}
 
     def __contains__(self, run_id: str) -> bool:
         return run_id in self._parked
 
-    async def take(self, run: Run) -> Opened:
+    async def take(self, run: Run) -> OpenContext:
         """Return the context that the previous attempt left here, or a new one."""
         parked = self._parked.get(run.id)
         if parked and parked.context.journal.attempt == run.attempt - 1:
@@ -41,16 +41,16 @@ class Parking:
         await self.release(run.id)
         resources = AsyncExitStack()
         context = await resources.enter_async_context(open_context(self._services, run))
-        return Opened(context, resources)
+        return OpenContext(context, resources)
 
-    def keep(self, opened: Opened) -> None:
+    def keep(self, opened: OpenContext) -> None:
         run_id, seconds = opened.context.run.id, self._services.settings.keep_browser_seconds
         self._parked[run_id] = opened
         self._timers[run_id] = asyncio.get_running_loop().call_later(seconds, self._evict, run_id)
         if len(self._parked) > self._services.settings.max_concurrent_runs:
             self._evict(next(iter(self._parked)))
 
-    def discard(self, opened: Opened) -> asyncio.Task[None]:
+    def discard(self, opened: OpenContext) -> asyncio.Task[None]:
         """Start closing it. `release` and `close` wait for that."""
         closing = self._closing[opened.context.run.id] = asyncio.create_task(self._close(opened))
         return closing
@@ -80,7 +80,7 @@ class Parking:
             self._timers.pop(run_id).cancel()
             self.discard(opened)
 
-    async def _close(self, opened: Opened) -> None:
+    async def _close(self, opened: OpenContext) -> None:
         try:
             await opened.resources.aclose()
         except Exception:
