@@ -5,7 +5,7 @@ from typing import Any
 
 from ...domain.settings import Settings
 from ...domain.settings.connectors import VARIABLE
-from .failures import Refused, Unanswered, Unsent
+from .failures import Garbled, Refused, Unanswered, Unsent
 from .link import Link
 from .redaction import hide_from_logs, redact
 
@@ -66,6 +66,8 @@ class Connection:
     async def _send(self, link: Link, method: str, parameters: dict[str, Any]) -> Any:
         try:
             return await link.request(method, self.server.timeout, **parameters)
+        except Garbled:
+            raise
         except Unanswered:
             await link.close()
             raise Unanswered(link.cause) from None

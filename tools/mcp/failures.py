@@ -13,3 +13,7 @@ class Unanswered(ActionError):
 
 class Refused(ActionError):
     """The server answered with an error."""
+
+
+class Garbled(Unanswered):
+    """Something came that is no answer. The session itself is still open."""

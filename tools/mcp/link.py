@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ...domain.settings import Settings
 from ...domain.settings.connectors import McpServer
 from ..net.upstream import tls_context
-from .failures import Refused, Unanswered, Unsent
+from .failures import Garbled, Refused, Unanswered, Unsent
 from .process import ServerProcess
 from .redaction import redact
 
@@ -58,6 +58,8 @@ class Link:
             if answer.done():
                 return answer.result()
             raise TimeoutError if self.alive else Unanswered(self.cause)
+        except Garbled:
+            raise
         except (Unsent, Unanswered):
             self._end()
             raise
@@ -68,7 +70,7 @@ class Link:
     async def responds(self) -> bool:
         """A ping that finds the connection broken also ends the link."""
         try:
-            with suppress(Refused):
+            with suppress(Refused, Garbled):
                 await self.request("ping", min(_PING_WAIT, self._server.timeout))
         except (Unsent, Unanswered, TimeoutError):
             return False
@@ -91,6 +93,8 @@ class Link:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._over.wait(), every)
             await self.responds()
+            # Pings count against a server's rate limit, so a long call gets fewer and fewer.
+            every = min(every * 2, _IDLE_PING)
 
     async def _run(self) -> None:
         process = None
