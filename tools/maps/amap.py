@@ -1,6 +1,7 @@
 """AMap's two doors, its MCP server and its REST services. The key never leaves this module."""
 
 import json
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -13,6 +14,7 @@ from ..mcp import McpServers
 from ..mcp.redaction import redact
 from ..mcp.results import texts_of
 from ..net.fetch import service_client
+from .pacing import PacedConnection, paced
 
 _SECONDS = 15
 # Every tool looks something up or makes a link, but few of the names say so.
@@ -38,7 +40,9 @@ class Amap:
         url = settings.amap_mcp_url
         url += f"{'&' if '?' in url else '?'}key={quote(self._key, safe='')}"
         server = McpServer(url=url, read_only=_READ_ONLY, timeout=30)
-        self.servers = McpServers(settings.model_copy(update={"mcp_servers": {"amap": server}}))
+        settings = settings.model_copy(update={"mcp_servers": {"amap": server}})
+        self.servers = McpServers(settings)
+        self.servers.connections["amap"] = PacedConnection(settings, "amap", self._key)
 
     async def tool(self, name: str, **arguments: str) -> dict[str, Any]:
         """The JSON answer of an MCP tool. Raises ActionError."""
@@ -63,7 +67,8 @@ class Amap:
         try:
             async with service_client(self._settings, url) as client:
                 query = {**parameters, "key": self._key}
-                response = await client.get(url, params=query, timeout=_SECONDS)
+                get = partial(client.get, url, params=query, timeout=_SECONDS)
+                response = await paced(self._key, get, _start_of)
         except httpx.HTTPError as error:
             cause = self._hidden(f"{type(error).__name__}: {error}")
             raise ActionError(f"AMap's {path} cannot be reached ({cause})") from None
@@ -95,6 +100,10 @@ def records_of(value: Any) -> list[dict[str, Any]]:
 
 def part_of(record: dict[str, Any], key: str) -> dict[str, Any]:
     return record[key] if isinstance(record.get(key), dict) else {}
+
+
+def _start_of(response: httpx.Response) -> str:
+    return f"HTTP {response.status_code} {response.content[:300].decode('latin-1')}"
 
 
 def _object(text: str | bytes) -> dict[str, Any] | None:

@@ -1,6 +1,8 @@
+import asyncio
 import base64
 import logging
 import re
+import time
 from dataclasses import replace
 from urllib.parse import parse_qs, urlsplit
 
@@ -10,6 +12,7 @@ from bs4 import BeautifulSoup
 from handiwork.domain.actions import Call
 from handiwork.domain.errors import ActionError
 from handiwork.domain.settings import Settings
+from handiwork.tools.maps import pacing
 from handiwork.tools.maps.toolkit import MapToolkit, map_available
 from handiwork.tools.render.document import publish_document
 from handiwork.tools.render.pictures import qr_uri
@@ -21,7 +24,9 @@ DRIVING, STATIC = "/v3/direction/driving", "/v3/staticmap"
 
 
 @pytest.fixture
-def amap():
+def amap(monkeypatch):
+    monkeypatch.setattr(pacing, "_GAP", 0)
+    monkeypatch.setattr(pacing, "_RETRY_WAITS", (0, 0, 0))
     amap = sample.SampleAmap()
     yield amap
     amap.close()
@@ -250,3 +255,39 @@ class TestWithSampleAmap:
     async def test_a_bad_place_is_refused_with_its_cause(self, equip, origin, cause):
         with pytest.raises(ActionError, match=cause):
             await route(equip(), origin=origin)
+
+
+@needs_npm
+async def test_a_request_that_came_too_fast_is_made_again(scope, amap, equip):
+    def every_other(page, refuse):
+        tries = []
+
+        def respond(request):
+            if request.path == "/mcp" and b"tools/call" not in request.body:
+                return page(request)
+            tries.append(request)
+            return page(request) if len(tries) % 3 == 0 else refuse(request)
+
+        return respond
+
+    def tool_error(request):
+        text = {"type": "text", "text": "API 调用失败：CUQPS_HAS_EXCEEDED_THE_LIMIT"}
+        result = {"content": [text], "isError": True}
+        return json_response({"jsonrpc": "2.0", "id": request.json()["id"], "result": result})
+
+    rest_error = json_response({"status": "0", "info": "Too fast", "infocode": "10019"})
+    amap.pages["/mcp"] = every_other(amap.pages["/mcp"], tool_error)
+    amap.pages[DRIVING] = every_other(amap.pages[DRIVING], lambda _: rest_error)
+    result = await route(equip())
+    assert len(result.datasets) == 2 and len(amap.hits(DRIVING)) == 3
+
+
+async def test_requests_with_one_key_take_turns(monkeypatch):
+    monkeypatch.setattr(pacing, "_GAP", 0.05)
+
+    async def request():
+        return time.monotonic()
+
+    start = time.monotonic()
+    times = await asyncio.gather(*(pacing.paced("own key", request, str) for _ in range(4)))
+    assert all(at - start >= 0.045 * n for n, at in enumerate(sorted(times)))
