@@ -12,6 +12,8 @@ x-handiwork: &handiwork
     HANDIWORK_DATABASE_URL: postgresql://handiwork:${POSTGRES_PASSWORD:?Set it in deploy/.env}@postgres/handiwork
     HANDIWORK_FILE_STORAGE: ${HANDIWORK_FILE_STORAGE:-database}
     HANDIWORK_TEMPORAL_ADDRESS: temporal:7233
+  extra_hosts:
+    - host.docker.internal:host-gateway
   depends_on:
     postgres:
       condition: service_healthy

@@ -10,6 +10,8 @@ services:
     environment:
       HANDIWORK_TOKEN: ${HANDIWORK_TOKEN:?Set it in deploy/.env}
       HANDIWORK_RESUME_AT_START: "true"
+    extra_hosts:
+      - host.docker.internal:host-gateway
     ports:
       - 127.0.0.1:8091:8091
     volumes:
