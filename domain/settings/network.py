@@ -3,7 +3,7 @@
 from ipaddress import ip_network
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, SecretStr, field_validator
+from pydantic import BaseModel, Field, SecretStr, field_validator
 
 from .fields import CommaList
 
@@ -13,6 +13,9 @@ class NetworkSettings(BaseModel):
     allow_domains: CommaList = []
     deny_domains: CommaList = []
     proxy: SecretStr | None = None
+    user_agent: str = Field(
+        default="Mozilla/5.0 (compatible; Handiwork)", pattern=r"^[!-~]([ -~]*[!-~])?$"
+    )
 
     @field_validator("allow_hosts", "allow_domains", "deny_domains")
     @classmethod

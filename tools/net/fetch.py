@@ -28,8 +28,6 @@ from .upstream import tls_context
 _MAX_REDIRECTS = 20
 _NEXT_ADDRESS_SECONDS = 4
 _HEADERS = {
-    "User-Agent": "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 "
-    "(KHTML, like Gecko) Chrome/150.0.0.0 Safari/537.36",
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "Accept-Encoding": "gzip, deflate",
 }
@@ -68,6 +66,7 @@ async def fetch(
     jar, route = jar_of(cookies), Route()
     try:
         request = httpx.Request(method, url.strip(), headers=_HEADERS, json=json)
+        request.headers["User-Agent"] = guard.user_agent
         request.headers.update(headers)
     except (httpx.InvalidURL, UnicodeError) as error:
         raise ActionError(f"Cannot request {url[:100]!r}: {error}") from None

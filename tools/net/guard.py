@@ -51,6 +51,8 @@ class Guard:
 
     def __init__(self, settings: Settings, message: str) -> None:
         self._settings = settings
+        self.user_agent = settings.user_agent
+        """How a fetch without the browser names itself."""
         self._allow_hosts = _rules(settings, "allow_hosts", subdomains=False)
         self._allow_domains = _rules(settings, "allow_domains", subdomains=True)
         self._deny_domains = _rules(settings, "deny_domains", subdomains=True)

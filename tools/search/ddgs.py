@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import random
 import threading
 from concurrent.futures import Future
 from typing import Any
@@ -10,6 +11,9 @@ from ...domain.errors import ActionError
 from ..net.fetch import service_proxy
 from ..scope import Scope
 from .hits import MOST_HITS, Found, Query, found, hit_of
+
+# ddgs asks these first. They answer while every search engine refuses, which would hide that.
+_ENCYCLOPAEDIAS = {"wikipedia", "grokipedia"}
 
 
 async def search_ddgs(scope: Scope, query: Query) -> Found:
@@ -49,6 +53,15 @@ def _entries(scope: Scope, query: Query) -> list[dict[str, Any]]:
         query.text,
         region=f"{'uk' if country == 'gb' else country}-{scope.language}",
         max_results=MOST_HITS,
-        # Of its picture sources, mainland China reaches Bing alone.
-        backend="bing" if query.pictures and settings.region == "cn" else "auto",
+        backend=_backends(query, settings.region),
     )
+
+
+def _backends(query: Query, region: str | None) -> str:
+    from ddgs.engines import ENGINES
+
+    if query.pictures:
+        # Of its picture sources, mainland China reaches Bing alone.
+        return "bing" if region == "cn" else "auto"
+    names = [name for name in ENGINES["text"] if name not in _ENCYCLOPAEDIAS]
+    return ",".join(random.sample(names, len(names)))  # As `auto` does, to spread the load.

@@ -95,6 +95,13 @@ async def test_a_certificate_is_checked_against_the_name(guard, site, tmp_path, 
         await fetch(guard, f"https://b.test:{site.port}")
 
 
+async def test_a_fetch_names_the_product_or_what_the_setting_says(guard, site):
+    await fetch(guard, site.url)
+    await fetch(Guard(Settings(allow_hosts="127.0.0.1", user_agent="Mine/1"), ""), site.url)
+    sent = [request.headers["user-agent"] for request in site.requests]
+    assert sent == ["Mozilla/5.0 (compatible; Handiwork)", "Mine/1"]
+
+
 async def test_credentials_stay_with_their_own_host(guard, site):
     site.pages["/1"] = redirect("/2", **{"Set-Cookie": "ticket=t; Path=/"})
     site.pages["/2"] = redirect(f"http://b.test:{site.port}/3")

@@ -52,6 +52,14 @@ async def test_ddgs_needs_no_setting(scope, fake_ddgs):
     assert fake_ddgs.calls[0]["region"] == "us-en"
 
 
+async def test_an_encyclopaedia_cannot_stand_in_for_engines_that_refuse(scope, fake_ddgs):
+    fake_ddgs.reply = DDGSException("No results found.")
+    with pytest.raises(ActionError, match="FAILED"):
+        await search_web(scope, "palace")
+    asked = fake_ddgs.calls[0]["backend"].split(",")
+    assert "duckduckgo" in asked and not {"auto", "wikipedia", "grokipedia"} & set(asked)
+
+
 async def test_ddgs_takes_the_configured_proxy(scope, fake_ddgs):
     fake_ddgs.reply = [FROM_DDGS]
     await search_web(configured(scope, proxy="http://proxy.example:3128"), "palace")
