@@ -10,6 +10,7 @@ from playwright.async_api import BrowserContext, Dialog, Error, Page, StorageSta
 from ...domain.errors import ActionError
 from ..scope import Scope
 from .chromium import Chromium
+from .downloads import Downloads
 from .link import Gate
 from .profiles import load_profile, save_profile
 from .spent import SpentAddresses
@@ -27,6 +28,7 @@ class Session:
         self.dialog_handlers: dict[Page, Callable[[Dialog], None]] = {}
         self.loss_handlers: list[Callable[[], None]] = []
         self.spent = SpentAddresses()
+        self.downloads = Downloads()
         self.exits = AsyncExitStack()
         self.deaths = 0
         """How often the context has closed, or its browser has stopped answering."""
@@ -70,6 +72,7 @@ class Session:
         context = await self.exits.enter_async_context(opening)
         context.on("close", lambda _: on_lost())
         context.on("dialog", self._on_dialog)
+        await self.exits.enter_async_context(self.downloads.watching(context))
         return context
 
     async def check(self) -> None:

@@ -16,7 +16,6 @@ from .tab import Tab
 from .wording import quote
 
 MOST_TABS = 20
-_LARGEST_DOWNLOAD = 200 * 2**20
 _ARRIVAL_SECONDS = 10
 _DOWNLOAD_SECONDS = 60
 _DIALOG_ELSEWHERE = "Another tab has a dialog open. Use handle_dialog."
@@ -148,10 +147,7 @@ class Tabs:
     async def _keep(self, download: Download) -> None:
         name = download.suggested_filename
         try:
-            path = await download.path()
-            if (await asyncio.to_thread(path.stat)).st_size > _LARGEST_DOWNLOAD:
-                raise ActionError(f"it is larger than {_LARGEST_DOWNLOAD >> 20} MB")
-            data = await asyncio.to_thread(path.read_bytes)
+            data = await self._session.downloads.read(download)
             origin = download.url if download.url.startswith("http") else download.page.url
             file = await self._scope.workspace.save_file(name, data, "download", origin=origin)
         except (Error, OSError, HandiworkError) as error:
