@@ -102,7 +102,8 @@ class RunReader:
                 if not tail.more and not await watch.wait(_POLL_SECONDS):
                     log.wake(run_id)  # one follower's patience ends for all, who then share a read
                     run = await self._store.runs.get(run_id)
-                    await self._settled(run)
+                    if run.last_seq <= after:  # otherwise there are events to pass on first
+                        await self._settled(run)
         except _EndNotRecorded as error:
             for event in ending_events(error.run, str(error)):
                 if event.seq > after:
