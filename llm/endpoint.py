@@ -21,8 +21,8 @@ class Endpoint:
     key: str | None = field(repr=False)
     model: str | None
     """None where the server is to be asked."""
-    is_default: bool
-    """Whether the model is the preset's choice, not the user's."""
+    is_hosted: bool
+    """Whether it is a hosted provider's preset, whose models come and go."""
     temperature: float
     max_output_tokens: int | None
     """None where the user set no limit."""
@@ -68,7 +68,7 @@ def resolve(
         base_url=url,
         key=key,
         model=chosen.model or (preset.model if preset else None),
-        is_default=not chosen.model and bool(preset and preset.model),
+        is_hosted=bool(preset and preset.model),
         temperature=settings.temperature if own.temperature is None else own.temperature,
         max_output_tokens=own.max_output_tokens or settings.max_output_tokens,
         context_tokens=context or _context_of(preset, chosen.model, url),

@@ -147,7 +147,7 @@ class Exchange:
             await self._backoff.wait(fault)
         except Fault as last:
             error = last.explain(endpoint)
-            if last.kind is Kind.MODEL and endpoint.is_default:
+            if last.kind is Kind.MODEL and endpoint.is_hosted:
                 error = type(error)(f"{error}{await self._other_models()}")
             raise error from None
 
@@ -157,7 +157,7 @@ class Exchange:
             names = await self._model.listed_names()
         more = f" and {len(names) - _LISTED_MODELS} more" if len(names) > _LISTED_MODELS else ""
         listed = f" It lists: {', '.join(names[:_LISTED_MODELS])}{more}." if names else ""
-        return f" That is the preset's default, which may have been retired.{listed}"
+        return f" It may have been retired.{listed}"
 
     def _check_size(self, request: Request, completion: Completion) -> None:
         window, reported = self._model.window, completion.tokens("prompt_tokens")

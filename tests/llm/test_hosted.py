@@ -179,13 +179,13 @@ async def test_cache_writes_are_counted_and_priced(price, cost, model, connect):
     assert asker.spent[0].cost == pytest.approx(cost / 1e6)
 
 
-@pytest.mark.parametrize("listed", [True, False])
-async def test_a_retired_default_is_told_with_the_models_on_offer(listed, model, connect):
+@pytest.mark.parametrize(("name", "listed"), [(None, True), (None, False), ("qwen-plus", True)])
+async def test_a_retired_model_is_told_with_those_on_offer(name, listed, model, connect):
     if listed:
         model.pages["/v1/models"] = json_response({"data": [{"id": "qwen9"}, {"id": "qwen10"}]})
     model.script = in_turn(refusal("The model does not exist", 404))
     with pytest.raises(ModelError, match="may have been retired") as caught:
-        await connect(provider="qwen", model=None).step()
+        await connect(provider="qwen", model=name).step()
     assert ("It lists: qwen9, qwen10." in str(caught.value)) is listed
 
 

@@ -25,14 +25,14 @@ export function modelForm({ providers, model: old, fixed }, saved) {
   let chosen = before ?? choices[0];
   const key = input({ type: "password", autocomplete: "new-password" });
   const [url, model] = [input({ type: "url", required: true }), input()];
-  const context = input({ type: "number", min: 4096, placeholder: 32000, value: old?.contextTokens });
+  const context = input({ type: "number", min: 4096, value: old?.contextTokens });
   const price = { type: "number", min: 0, step: "any" };
   const prices = [input({ ...price, value: old?.price?.input }), input({ ...price, value: old?.price?.output })];
 
   const baseUrl = () => (url.value.trim() === chosen.baseUrl ? null : url.value.trim());
   function askForKey() {
     const kept = chosen === before && old?.hasKey && baseUrl() === old.baseUrl;
-    const placeholder = kept ? "keyKept" : old?.hasKey ? "keyAgain" : chosen.model ? "keyPaste" : "keyOptional";
+    const placeholder = kept ? "keyKept" : old?.hasKey ? "keyAgain" : chosen.model || chosen.id === "azure" ? "keyPaste" : "keyOptional";
     set(key, { placeholder: t(placeholder) });
   }
   /** @param {import("../lib/types.js").Provider} provider */
@@ -43,7 +43,8 @@ export function modelForm({ providers, model: old, fixed }, saved) {
     url.value = own?.baseUrl ?? provider.baseUrl;
     model.value = own?.model ?? provider.model ?? "";
     set(url, { placeholder: "https://…/v1" });
-    set(model, { required: provider === OTHER, placeholder: provider !== OTHER && (provider.model ?? t("modelAsked")) });
+    const required = !provider.baseUrl; // such a service has no usual model either
+    set(model, { required, placeholder: !required && (provider.model ?? t("modelAsked")) });
     askForKey();
   }
   const radios = choices.map((provider) => {
