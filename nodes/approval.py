@@ -29,7 +29,7 @@ async def check_approval(
     intent = await _inspect(context, environment, call)
     if not _needs_approval(context, action, intent):
         return call, intent
-    await environment.save()
+    await environment.save_for_a_person()
     await context.journal.record(place, ApprovalAsked(**dict(intent)))
     return _prompt(context, call, intent, place)
 

@@ -120,7 +120,7 @@ async def _attempt(
     if not isinstance(result, Asking):
         return result
     if (reply := context.journal.get(Answered, label=place.id)) is None:
-        await environment.save()
+        await environment.save_for_a_person()
         return Prompt(id=place.id, kind="question", text=result.text, task=place.task)
     said = reply.answer or "Carry on."
     return Performed(text=said, shown=f"The user answered: {said}", changed=True)

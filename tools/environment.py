@@ -57,6 +57,10 @@ class Environment:
     async def save(self) -> None:
         """Store what another process needs to carry on. Called before every write."""
 
+    async def save_for_a_person(self) -> None:
+        """Save before a wait for an answer, after which the very same state is needed."""
+        await self.save()
+
     async def picture(self) -> bytes | None:
         """A JPEG of the present state, for people. Called while the model thinks."""
         return None

@@ -6,7 +6,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from support.cast import Cast, Gate, chats_of, collect, delegate, done, go
+from support.cast import Cast, Gate, chats_of, click, collect, delegate, done, fill, go
 from support.forked import command
 from support.product import COMMAND, environment
 from support.shop import orders, shop
@@ -50,6 +50,23 @@ def test_an_approval_is_given_from_another_process(model, site):
     second = command(env, "resume", events[0]["runId"], "--approve", "--json")
     assert (second.returncode, orders(site)) == (0, ["item=tea"])
     assert command(env, "show", events[0]["runId"], "--json").stdout == first.stdout + second.stdout
+
+
+def test_a_form_is_allowed_from_another_process_even_on_the_reply_to_a_form(model, site):
+    page = (
+        "<form method=post action=/add><input name=n aria-label=Name><button>Save</button></form>"
+    )
+    site.pages |= {"/": page, "/add": page}
+    records = [[fill("Name", name), click("Save")] for name in "ABC"]
+    model.script, env = (
+        Cast(browser=[go(site.url), *records]),
+        environment(model, approvals="forms"),
+    )
+    first = command(env, "run", "Add them", "--agent", "browser", "--json")
+    run = json.loads(first.stdout.splitlines()[0])["runId"]
+    assert command(env, "resume", run, "--approve").returncode == 1
+    assert command(env, "resume", run, "--allow-form").returncode == 0
+    assert [hit.body for hit in site.hits("/add")] == [b"n=A", b"n=B", b"n=C"]
 
 
 def test_doctor_names_what_works_and_what_to_set(model):

@@ -301,6 +301,10 @@ class BrowserEnvironment(Environment):
         self._just_saved = True
         await self.keeper.save()
 
+    async def save_for_a_person(self) -> None:
+        await self.keeper.copy_reply()
+        await self.save()
+
     async def _save_unless_just_saved(self) -> None:
         saved, self._just_saved = self._just_saved, False
         if not saved:

@@ -5,11 +5,12 @@ import json
 import math
 from contextlib import suppress
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 from ...domain.errors import ActionError
 from ..scope import Scope
 from .frame import Frame
+from .page_copy import PageCopy, copy_of, show_copy
 from .refilling import allowing_only, place_of, refill
 from .released_tabs import without_spent_addresses
 from .scripts import PAGE, load_script
@@ -30,6 +31,8 @@ class Keeper:
         self._saved: Any = None
         self._details: WeakKeyDictionary[Tab, dict[str, Any]] = WeakKeyDictionary()
         self._entries: WeakKeyDictionary[Tab, dict[Frame, list[Any]]] = WeakKeyDictionary()
+        self._copies: WeakKeyDictionary[Tab, tuple[Frame, PageCopy]] = WeakKeyDictionary()
+        self._showing_copies: WeakSet[Tab] = WeakSet()
         self._partings: dict[Frame, asyncio.Task[None]] = {}
         self._restored_after: int | None = None
         self._lock = asyncio.Lock()
@@ -45,6 +48,15 @@ class Keeper:
             if state != (self._saved or []) and self._is_live():
                 await self._scope.workspace.state.put(self._key, state)
                 self._saved = state
+
+    async def copy_reply(self) -> None:
+        """If a write led to the current page, keep a copy of it for the next save."""
+        tab = self._tabs.current
+        if tab and tab.shows_a_reply and not tab.gate.reason and not self._copy_in(tab):
+            with suppress(ActionError):
+                frame = await tab.frames.top()
+                if copy := await copy_of(tab, frame, self._scope.secrets.mask):
+                    self._copies[tab] = frame, copy
 
     async def restore(self) -> None:
         """Does nothing unless this process has yet to open the tabs, or has lost them."""
@@ -77,6 +89,15 @@ class Keeper:
         record = self._record(self._tabs.number_of(tab), tab)
         await self._tabs.close(tab)
         await self._reopen(record)
+
+    def _copy_in(self, tab: Tab) -> PageCopy | None:
+        """Return the copy of the page that the tab still shows, if there is one."""
+        frame, copy = self._copies.get(tab, (None, None))
+        return (
+            copy
+            if frame and copy and tab.frames.is_current(frame) and copy["url"] == tab.url
+            else None
+        )
 
     def _is_live(self) -> bool:
         return self._restored_after == self._session.deaths
@@ -119,17 +140,21 @@ class Keeper:
         details = self._details.setdefault(tab, {})
         details["scroll"] = found["scroll"]
         if stored := found["stored"]:
-            self._session.note_storage(stored["origin"], dict(stored["local"]))
+            # A copy makes no connection, so its site may not have been given its storage yet.
+            if tab not in self._showing_copies or not self._copy_in(tab):
+                self._session.note_storage(stored["origin"], dict(stored["local"]))
             details["session"] = [stored["origin"], stored["session"]]
 
     def _record(self, number: int, tab: Tab) -> dict[str, Any]:
-        entries = {} if tab.shows_a_reply else self._entries.get(tab, {})
+        copy = self._copy_in(tab)
+        entries = {} if tab.shows_a_reply and not copy else self._entries.get(tab, {})
         return {
             "format": 2,
             "number": number,
             "current": tab is self._tabs.current,
             "url": tab.safe_url,
             "posted_to": without_query(tab.url) if tab.shows_a_reply else None,
+            "copy": copy,
             "entries": {
                 place_of(frame): fields
                 for frame, fields in entries.items()
@@ -144,12 +169,13 @@ class Keeper:
         tab = await self._tabs.open(number)
         tab.safe_url = record["url"]
         if record["posted_to"]:
+            now = "a saved copy of that page" if record.get("copy") else "the page before that"
             self._tabs.notes.append(
                 f"Tab {number} showed {record['posted_to']}, the reply to something that was "
-                "already sent. It shows the page before that now. Do not send it again."
+                f"already sent. It shows {now} now. Do not send it again."
             )
         try:
-            if record["url"].startswith("http"):
+            if record["url"].startswith("http") or record.get("copy"):
                 await self._load(tab, record)
         except ActionError as error:
             self._tabs.notes.append(f"Tab {number} could not be loaded again: {error}")
@@ -158,32 +184,41 @@ class Keeper:
             tab.traffic.drain()
 
     async def _load(self, tab: Tab, record: dict[str, Any]) -> None:
-        await self._scope.guard.check(record["url"])
         arguments = json.dumps(record.get("session", ["", []]))
         source = f"({load_script(PAGE / 'seed.js', 'seed')})(...{arguments})"
         seed = await tab.link.send("Page.addScriptToEvaluateOnNewDocument", source=source)
         tab.begin()
-        spent = self._session.spent
-
-        def is_unspent(event: Any) -> bool:
-            if used := spent.use_of(url := event["request"]["url"]):
-                self._tabs.notes.append(f"{without_query(url)} was not asked for a second time.")
-            return not used
-
-        # The page may now redirect to where the write led, or show that in a frame.
-        async with allowing_only({tab.link} if spent.uses else set(), is_unspent):
-            await tab.navigate(record["url"])
-            await tab.settle()
+        if record["url"].startswith("http"):
+            await self._ask_for(tab, record["url"])
+        if copy := record.get("copy"):
+            await show_copy(tab, copy, lambda: self._tabs.cause.restoring)
+            self._copies[tab] = await tab.frames.top(), copy
+            self._showing_copies.add(tab)
         await tab.link.send("Page.removeScriptToEvaluateOnNewDocument", **seed)
-        if record.get("entries") and without_query(tab.url) == without_query(record["url"]):
+        wanted = (copy or record)["url"]
+        if record.get("entries") and without_query(tab.url) == without_query(wanted):
             await self._refill(tab, record)
-        if any(record.get("scroll", [])) and not record["posted_to"]:
+        if any(record.get("scroll", [])) and (copy or not record["posted_to"]):
             await (await tab.frames.top()).run("scrollPageTo", record["scroll"])
             await tab.settle()
         await self._read(tab)  # later saves read only the current tab
 
+    async def _ask_for(self, tab: Tab, url: str) -> None:
+        """Load a page, which may now redirect to where a write led, or show that in a frame."""
+        await self._scope.guard.check(url)
+        spent = self._session.spent
+
+        def is_unspent(event: Any) -> bool:
+            if used := spent.use_of(asked := event["request"]["url"]):
+                self._tabs.notes.append(f"{without_query(asked)} was not asked for a second time.")
+            return not used
+
+        async with allowing_only({tab.link} if spent.uses else set(), is_unspent):
+            await tab.navigate(url)
+            await tab.settle()
+
     async def _refill(self, tab: Tab, record: dict[str, Any]) -> None:
-        filled = await refill(tab, record["entries"])
+        filled = await refill(tab, record["entries"], held=bool(record.get("copy")))
         for frame in filled:
             self.watch(tab, frame)
         self._tabs.notes.append(

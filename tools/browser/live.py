@@ -139,9 +139,11 @@ async def _browse(env: BrowserEnvironment, given: Browsing) -> None:
     elif given.type == "tab":
         env.tabs.switch(env.tabs.get(int(given.text) if given.text.isdecimal() else 0))
     elif given.type == "reload":
+        env.tabs.cause = Cause()
         await env.navigate(tab.safe_url if tab else "")  # so that no form is sent twice
     elif tab and given.type == "back":
         with suppress(ActionError):
+            env.tabs.cause = Cause()
             await navigation.go_back.run(env)
     elif tab and (dialog := tab.dialog):
         env.tabs.take_dialog(tab)

@@ -16,8 +16,11 @@ def place_of(frame: Frame) -> str:
     return without_query(frame.url) if frame.owner else ""
 
 
-async def refill(tab: Tab, entries: dict[str, list[Any]]) -> dict[Frame, int]:
-    """`entries` is by place. Returns how many fields were filled in each document."""
+async def refill(tab: Tab, entries: dict[str, list[Any]], *, held: bool) -> dict[Frame, int]:
+    """`entries` is by place. Returns how many fields were filled in each document.
+
+    `held` says that the tab's requests are being held back already.
+    """
     frames = await tab.frames.all() if any(entries) else [await tab.frames.top()]
     filled: dict[Frame, int] = {}
     for place, fields in entries.items():
@@ -25,7 +28,8 @@ async def refill(tab: Tab, entries: dict[str, list[Any]]) -> dict[Frame, int]:
             continue
         frame = found[0]
         filled[frame] = 0
-        async with allowing_only({tab.link, frame.link}, _stays_and_reads):
+        links = {tab.link, frame.link} - ({tab.link} if held else set())
+        async with allowing_only(links, _stays_and_reads):
             for field in fields:
                 await frame.run("begin")
                 filled[frame] += await frame.run("enterAgain", field)

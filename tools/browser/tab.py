@@ -151,6 +151,12 @@ class Tab:
         return self.posted or self._spent.use_of(self.url) is not None
 
     @property
+    def policies(self) -> dict[str, str]:
+        """The headers by which the site restricts what its page may do."""
+        headers = {name.lower(): v for name, v in self._document.get("headers", {}).items()}
+        return {name: value for name, value in headers.items() if name.endswith("-policy")}
+
+    @property
     def is_leaving(self) -> bool:
         """Its next page has been asked for, and the site has yet to answer."""
         return self._loading and bool(self._document.get("pending"))
@@ -352,7 +358,8 @@ class Tab:
 
     def _on_response(self, event: Any) -> None:
         if event["requestId"] == self._document.get("id"):
-            self._document |= {"status": event["response"]["status"], "pending": False}
+            status, headers = event["response"]["status"], event["response"]["headers"]
+            self._document |= {"status": status, "headers": headers, "pending": False}
 
     def _on_failure(self, event: Any) -> None:
         if event["requestId"] != self._document.get("id"):

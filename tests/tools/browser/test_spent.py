@@ -140,3 +140,33 @@ async def test_tabs_of_the_first_release_are_judged_by_the_journal(
     await scope.workspace.state.put("browser/tabs/t1", [tab])
     await (await open_browser(scope, "t1")).look()
     assert [r.path for r in site.requests if r.path in site.pages] == [asked_for]
+
+
+CONFIRM = """<title>-</title><script nonce=n src=/code></script><img src=/told?v=pixel>
+<script>document.title = 'The policy was lost'</script>
+<meta http-equiv=refresh content="60; /told?v=refresh"><form method=post action=/really>
+<input name=why aria-label=Why><button>确认删除</button></form>"""
+
+
+@pytest.mark.parametrize("first", [form("Delete"), form("Delete", "action=/hit method=post")])
+async def test_a_reply_that_waits_for_a_person_comes_back_as_a_copy_that_sends_nothing(
+    browser, open_browser, scope, site, first
+):
+    headers = {"Content-Type": "text/html; charset=gbk"}
+    headers["Content-Security-Policy"] = "script-src 'nonce-n'"
+    code = Response("fetch('/told?v=call'); document.title += '+'")
+    await browser.open(first, hit=Response(CONFIRM.encode("gbk"), 200, headers), code=code)
+    await browser.click("Delete")
+    await browser.type("Why", "旧")
+    call = Call(name="click_element", arguments={"index": browser.index("确认")})
+    approved = await browser.env.inspect(call)
+    await browser.env.save_for_a_person()
+
+    for _ in range(2):
+        resumed = await open_browser(scope)
+        assert "a saved copy" in await resumed.look() and "Title: -++" in resumed.page
+        found = await resumed.env.locate(call, approved)
+        assert await resumed.env.inspect(found) == approved
+    assert len(site.hits("/hit")) == 1 and sorted(browser.told) == ["call", "pixel"]
+    await resumed.do("click_element", **found.arguments)
+    assert [hit.body for hit in site.hits("/really")] == [b"why=%BE%C9"]

@@ -7,6 +7,7 @@ from ....domain.actions import ActionResult
 from ....domain.errors import ActionError
 from ...action import action
 from ..environment import BrowserEnvironment
+from ..spent import Cause
 from . import risks
 
 
@@ -59,6 +60,8 @@ async def reload(env: BrowserEnvironment) -> ActionResult:
             "This page is the reply to a form or a link that acts. Reloading would send the form "
             "again. Use go_back, or open another address."
         )
+    if env.tabs.cause.restoring:  # Until it ends, a page's saved copy can ask for nothing.
+        env.tabs.cause = Cause()
     if not tab.seen_loading:
         return await env.navigate(tab.url.partition("#")[0])
     return await env.act(lambda tab: tab.leave("Page.reload"), "Reloaded.")
