@@ -27,8 +27,9 @@ class Decoded(NamedTuple):
 
     @property
     def is_ambiguous(self) -> bool:
-        """Whether another encoding could have read the same bytes as other text."""
-        return not (self.encoding.startswith("utf") or self.text.isascii())
+        """Whether the bytes may have meant other text, in another encoding."""
+        certain = self.encoding.startswith("utf") or self.text.isascii()
+        return not certain or "\ufffd" in self.text
 
 
 def decode(data: bytes, content_type: str = "") -> Decoded:
@@ -41,7 +42,8 @@ def decode(data: bytes, content_type: str = "") -> Decoded:
 
 def decode_file(data: bytes) -> Decoded:
     """Read a file that must be text. Raises ActionError if it is binary."""
-    text, encoding = decode(data)
+    # Old Windows programs end a file with this mark, and chardet would take it for binary.
+    text, encoding = decode(data[:-1] if data.endswith(b"\n\x1a") else data)
     text = text.lstrip("\ufeff").rstrip("\x1a\x00")
     if len(_CONTROL.findall(text[:_SAMPLE])) > len(text[:_SAMPLE]) // 50:
         raise ActionError("it is binary, and neither text nor a format that can be read")

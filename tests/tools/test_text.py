@@ -73,3 +73,12 @@ def test_unlabelled_text_is_recognised(codec, text):
 
 def test_one_damaged_character_does_not_spoil_the_rest():
     assert decode(("北京天气" * 5).encode()[:-1]) == "北京天气" * 4 + "北京天\ufffd"
+
+
+def test_a_file_may_end_with_the_old_end_of_file_mark():
+    assert module.decode_file("城市,气温\r\n".encode("gbk") + b"\x1a").text == "城市,气温\r\n"
+
+
+@pytest.mark.parametrize("mark", [b"", codecs.BOM_UTF8])
+def test_a_damaged_file_never_passes_as_certain(mark):
+    assert module.decode_file(mark + "北京,3\n".encode() * 9 + b"\xff,1\n").is_ambiguous
