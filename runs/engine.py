@@ -119,7 +119,9 @@ class Engine(Home):
             raise Conflict(f"Run {run_id} is {run.status}, so it cannot be resumed.")
         await self._usable_profile(run.request)
         answers = [
-            Answered(question=id_, **dict(given) | {"answer": await self._mask(given.answer or "")})
+            Answered.model_validate(
+                dict(given, question=id_, answer=await self._mask(given.answer or ""))
+            )
             for id_, given in match_answers(run.outcome.questions, request).items()
         ]
         if request.answer and not run.outcome.questions:
