@@ -45,15 +45,18 @@ async def download_file(
 
 async def _serve(engine: Engine, file_id: str, disposition: str, name: str | None) -> Response:
     file = await engine.files.get(file_id)
-    name = safe_name(name or file.name)
-    fallback = "".join(c if c.isascii() and c not in "%;" else "_" for c in name)
     ours = file.kind == "artifact" and not file.origin
-    disposition += f"; filename=\"{fallback}\"; filename*=UTF-8''{quote(name)}"
     headers = {
-        "Content-Disposition": disposition,
+        "Content-Disposition": with_name(disposition, safe_name(name or file.name)),
         "Content-Security-Policy": _POLICY if ours else _STRICT_POLICY,
         "X-Content-Type-Options": "nosniff",
         "Referrer-Policy": "no-referrer",
         "Cache-Control": "private, max-age=86400",
     }
     return Response(await engine.files.read(file_id), headers=headers, media_type=file.media_type)
+
+
+def with_name(disposition: str, name: str) -> str:
+    """Return a Content-Disposition header, with a plain form of the name for older clients."""
+    fallback = "".join(c if c.isascii() and c not in "%;" else "_" for c in name)
+    return f"{disposition}; filename=\"{fallback}\"; filename*=UTF-8''{quote(name)}"

@@ -22,7 +22,7 @@ async def list_documents(base: str, engine: AppEngine) -> list[KnowledgeDocument
 
 @router.post("/{base}/documents", status_code=201)
 async def add_document(base: str, file: UploadFile, engine: AppEngine) -> Added:
-    """Add PDF, Markdown, text or HTML. A new base is made; a known file name is replaced."""
+    """Add DOCX, PPTX, PDF, Markdown, text or HTML. A new base is made; a known name is replaced."""
     name = (file.filename or "").replace("\\", "/").rpartition("/")[2]
     return await engine.knowledge.add(base, name, await file.read())
 

@@ -2,17 +2,23 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Query
+from fastapi import APIRouter, Header, Query, Response
 
 from ..domain.datasets import Snapshot
 from ..domain.runs import ResumeRequest, RunRequest, Status, Text, Wire
 from ..domain.views import DatasetView, RunDetail, RunSummary
+from ..runs.exports import ExportFormat, export_dataset
+from .content import with_name
 from .deps import AppEngine
 from .streams import STREAM, EventStream, stream_run
 
 router = APIRouter(prefix="/api/v1", tags=["runs"])
 
 _LARGEST = 2**31 - 1
+_EXPORT_TYPES = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 LastEventId = Annotated[int | None, Header(ge=0, le=_LARGEST)]
 
 
@@ -101,6 +107,19 @@ async def correct_run(run_id: str, correction: Correction, engine: AppEngine) ->
 async def get_dataset(run_id: str, dataset_id: str, engine: AppEngine) -> DatasetView:
     """Any dataset of the run's session."""
     return DatasetView.whole(await engine.reader.dataset(run_id, dataset_id))
+
+
+@router.get("/runs/{run_id}/datasets/{dataset_id}/export", response_class=Response)
+async def download_dataset(
+    run_id: str, dataset_id: str, engine: AppEngine, format: ExportFormat = "xlsx"
+) -> Response:
+    """Any dataset of the run's session, as an Excel workbook or as CSV."""
+    name, data = await export_dataset(engine.reader, run_id, dataset_id, format)
+    headers = {
+        "Content-Disposition": with_name("attachment", name),
+        "X-Content-Type-Options": "nosniff",
+    }
+    return Response(data, headers=headers, media_type=_EXPORT_TYPES[format])
 
 
 @router.get("/runs/{run_id}/snapshots/{snapshot_id}")

@@ -20,12 +20,12 @@ app = typer.Typer(name="knowledge", help="Documents for agents to search.", no_a
 
 Base = Annotated[str, typer.Argument(metavar="BASE", help="The knowledge base's name.")]
 
-_SUFFIXES = (".pdf", ".md", ".markdown", ".txt", ".html", ".htm")
+_SUFFIXES = (".docx", ".pptx", ".pdf", ".md", ".markdown", ".txt", ".html", ".htm")
 
 
 @app.command()
 def add(base: Base, paths: Annotated[list[Path], typer.Argument(exists=True)]) -> None:
-    """Add PDF, Markdown, text or HTML files, or folders of them. A known name is replaced."""
+    """Add DOCX, PPTX, PDF, Markdown, text or HTML files, or folders. A known name is replaced."""
 
     async def main(library: "Library") -> bool:
         all_added = True

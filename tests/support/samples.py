@@ -1,5 +1,6 @@
 """Invented datasets, and the charts and documents that an analyst might make of them."""
 
+import json
 import math
 import random
 from datetime import date, timedelta
@@ -164,3 +165,71 @@ CHARTS = {
         notes=[{"at": "min", "text": "Lost its main customer"}],
     ),
 }
+
+
+def chart(name):
+    return f"```chart\n{json.dumps(CHARTS[name], ensure_ascii=False)}\n```"
+
+
+def table(dataset, title, **more):
+    return f"```table\n{json.dumps({'dataset': dataset, 'title': title, **more})}\n```"
+
+
+HEADLINES = """\
+- **{{d5["North"].Sales}}** North, the largest region
+- **{{d5["Overseas"].Sales}}** Overseas, the fastest to grow
+- **{{d5["North"].Margin}}** Best margin
+- **{{d5["North"].Orders}}** Orders in the North"""
+
+DASHBOARD = "\n\n".join(
+    [HEADLINES, *map(chart, ["months", "share", "years", "heat"]), table("d5", "By region")]
+)
+
+REPORT = "\n\n".join(
+    [
+        "## Summary",
+        'The North sold {{d5["North"].Sales}}, up from {{d5["North"].Last year}}. Only the East '
+        "sold *less* than a year before. See [the ledger](https://data.example/sales).",
+        HEADLINES,
+        "## Sales",
+        chart("months"),
+        table("d5", "By region"),
+        "### What we advise",
+        "1. Keep prices in the North.\n2. Review the East:\n   - its range\n   - its **staff**",
+        "## Regions",
+        chart("years"),
+        chart("heat"),
+        chart("share"),
+        "## Suppliers",
+        chart("suppliers"),
+        "> Supply was steady all year.",
+        "## Markets",
+        chart("daily"),
+        "1. Hedge half of the exposure.\n2. Look again in spring.",
+        '| Region | Margin |\n|---|--:|\n| East | {{d5["East"].Margin}} |\n| West | =1+1 |',
+    ]
+)
+
+DECK = "\n\n".join(
+    [
+        "The year by region, and what comes next",
+        "## The North leads on every measure",
+        HEADLINES,
+        "Sales rose in every region but the East.",
+        "## Every region ended above its start",
+        chart("months"),
+        "## Only the East fell short of last year",
+        '- The East sold {{d5["East"].Sales}}, against {{d5["East"].Last year}} a year before.\n'
+        "- The North and the South passed the target.\n- Overseas is small, and grows fastest.",
+        chart("years"),
+        "## The North and the South sell most",
+        chart("share"),
+        "## Margins follow size",
+        table("d5", "By region"),
+        "## Markets closed at a record",
+        chart("daily"),
+        "## What we do next",
+        "1. Keep prices in the North.\n2. Review the East:\n   - its range\n   - its **staff**\n"
+        "3. Open another warehouse overseas.",
+    ]
+)

@@ -14,6 +14,7 @@ from ...domain.files import StoredFile
 from ..scope import Scope
 from ..text import decode_file
 from .files.formats import format_of
+from .files.office import office_kind, office_pages
 
 PAGE_MARK = "[page {}]"
 # PDFium must never run in two threads at once.
@@ -47,6 +48,22 @@ class Document:
         pages = _pdf_pages(data)
         if not any(pages):
             raise ActionError("the PDF has no text: it may be a scan, and there is no OCR")
+        return cls._paged(pages, location, title, kind)
+
+    @classmethod
+    def from_office(
+        cls, data: bytes, location: str, title: str = "", *, kind: SourceKind = "page"
+    ) -> Self:
+        """Read a Word file as one text, and a PowerPoint file with a page for each slide."""
+        pages = tuple(office_pages(data))
+        if not any(pages):
+            raise ActionError("it has no text: it may hold only pictures, and there is no OCR")
+        if office_kind(data) == "Word":
+            return cls(kind, location, title, pages[0])
+        return cls._paged(pages, location, title, kind)
+
+    @classmethod
+    def _paged(cls, pages: tuple[str, ...], location: str, title: str, kind: SourceKind) -> Self:
         text = "\n\n".join(f"{PAGE_MARK.format(n)}\n{page}" for n, page in enumerate(pages, 1))
         return cls(kind, location, title, text, pages=pages)
 
@@ -107,6 +124,8 @@ def _document(file: StoredFile, data: bytes) -> Document:
             return Document.from_pdf(data, location, file.name, kind="file")
         case "html":
             return Document.from_html(decode_file(data).text, location, file.name, kind="file")
+        case "office":
+            return Document.from_office(data, location, file.name, kind="file")
         case "xlsx":
             from .files.workbook import read_workbook
 

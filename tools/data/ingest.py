@@ -16,6 +16,7 @@ from .documents import open_document, reading
 from .files.delimited import read_delimited
 from .files.formats import format_of
 from .files.grid import Table
+from .files.office import office_kind, office_tables
 from .files.records import read_records
 from .files.workbook import read_workbook
 from .notes import say
@@ -25,8 +26,15 @@ _PREVIEW = 400
 
 async def ingest(scope: Scope, file: StoredFile) -> ActionResult:
     """Tables become datasets. Prose is described, and left for `extract_content`."""
-    if tables := await _tables(scope, file, guess=False):
-        return await _store(scope, file, tables)
+    if not (tables := await _tables(scope, file, guess=False)):
+        return await _describe(scope, file)
+    result = await _store(scope, file, tables)
+    if office_kind(await scope.workspace.read(file)):  # It has prose as well.
+        result.text += f" {(await _describe(scope, file)).text}"
+    return result
+
+
+async def _describe(scope: Scope, file: StoredFile) -> ActionResult:
     document = await open_document(scope, file.id)
     await scope.workspace.snapshot("file", document.location, file.name, document.record())
     pages = f"{len(document.pages)} pages, " if document.pages else ""
@@ -60,6 +68,8 @@ def _read(file: StoredFile, data: bytes, language: Language, guess: bool) -> lis
     found = format_of(file, data)
     if found in ("pdf", "html") or (found == "text" and not guess):
         return []
+    if found == "office":
+        return office_tables(data, language)
     if found == "xlsx":
         tables = read_workbook(data, language)
     else:

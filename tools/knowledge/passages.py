@@ -6,6 +6,7 @@ from ...domain.errors import ActionError
 from ...llm.tokens import split_by_tokens
 from ...store.knowledge import NewPassage
 from ..data.documents import Document
+from ..data.files.office import office_kind
 from ..text import decode_file
 from .terms import index_terms
 
@@ -34,8 +35,10 @@ def _read(name: str, data: bytes) -> Document:
     suffix = PurePath(name).suffix.lower()
     if data and (suffix == ".pdf" or data.lstrip().startswith(b"%PDF-")):
         return Document.from_pdf(data, name)
+    if data.startswith(b"PK") and office_kind(data):
+        return Document.from_office(data, name)
     if data.startswith(_BINARY):
-        raise ActionError("it is none of PDF, Markdown, text or HTML")
+        raise ActionError("it is none of DOCX, PPTX, PDF, Markdown, text or HTML")
     text = decode_file(data).text
     if suffix in (".html", ".htm") or text.lstrip().lower().startswith(("<!doctype html", "<html")):
         return Document.from_html(text, name)

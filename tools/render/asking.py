@@ -66,14 +66,20 @@ def require_rows(brief: Brief, what: str) -> None:
 
 
 async def load_library(scope: Scope, ids: Iterable[str]) -> dict[str, Dataset]:
-    """These datasets, and all that they were computed from. Unknown ids are left out."""
+    return await load_with_inputs(scope.workspace.dataset, ids)
+
+
+async def load_with_inputs(
+    load: Callable[[str], Awaitable[Dataset]], ids: Iterable[str]
+) -> dict[str, Dataset]:
+    """Load these datasets, and all that they were computed from. Unknown ids are left out."""
     library: dict[str, Dataset] = {}
     waiting = list(ids)
     while waiting:
         if (dataset_id := waiting.pop()) in library:
             continue
         try:
-            library[dataset_id] = dataset = await scope.workspace.dataset(dataset_id)
+            library[dataset_id] = dataset = await load(dataset_id)
         except NotFound:
             continue
         waiting += {name for source in dataset.sources for name in source.inputs}

@@ -12,6 +12,8 @@ from .charts.spec import ChartSpec, check_chart
 from .checking import checked_title
 from .engine import chart_png, lacks_font_for
 from .grid import add_grid
+from .office.excel import workbook
+from .office.sheet import sheet_of
 from .page import build_page, save_artifact
 from .receipts import PageReceipts
 from .renderer import Brief, Printer
@@ -35,7 +37,9 @@ async def publish_chart(scope: Scope, spec: ChartSpec) -> ActionResult:
     editions = await asyncio.to_thread(chart_editions, shown, library, scope.language)
     if "png" in editions and await asyncio.to_thread(lacks_font_for, str(editions["html"])):
         warnings.append(words(scope.language)["no_font"])
-    files = [await save_artifact(scope, spec.title, *edition) for edition in editions.items()]
+    files = [
+        await save_artifact(scope, spec.title, *each, renderer="chart") for each in editions.items()
+    ]
     await remember(scope, "chart", spec)
     total = len(library[spec.dataset].rows)
     text = (
@@ -72,6 +76,8 @@ def chart_editions(spec: ChartSpec, library: Library, language: Language) -> dic
         editions["png"] = chart_png(receipts.charts[chart.id]["picture"])
     if "svg" in spec.formats:
         editions["svg"] = receipts.charts[chart.id]["picture"]
+    if "xlsx" in spec.formats:
+        editions["xlsx"] = workbook(library, language, [sheet_of(library, grid.spec)], [chart.plot])
     return editions
 
 

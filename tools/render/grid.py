@@ -1,12 +1,21 @@
 """A table's rows and columns, ready for a template."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
+from ...domain.datasets import Dataset
 from .receipts import PageReceipts, ShownCell
-from .selection import Library, Outlines, Selection, check_selection, chosen_rows, column_index
+from .selection import (
+    Library,
+    Outlines,
+    Selection,
+    check_selection,
+    chosen_rows,
+    column_index,
+    find_dataset,
+)
 
 PAGE_ROWS = 200
 _READ = ("page", "file", "tool")
@@ -16,17 +25,26 @@ class TableSpec(Selection):
     title: str
     columns: list[str] = Field(default=[], description="In order. Omit for all")
     group_by: str | None = Field(default=None, description="A column whose equal values group rows")
+    formats: list[Literal["html", "xlsx", "csv"]] = Field(
+        default=[], description="Omit unless the user names formats"
+    )
+    sheets: list[str] = Field(default=[], description="Ids of more datasets for the workbook")
+    into: str | None = Field(default=None, description="An attached workbook to add columns to")
 
 
 @dataclass(frozen=True)
 class Grid:
     id: int
-    title: str
+    spec: TableSpec
     columns: list[dict[str, Any]]
     rows: list[list[ShownCell]]
     group: int | None
     """The position of the column that groups the rows."""
     notes: list[str]
+
+    @property
+    def title(self) -> str:
+        return self.spec.title
 
     @property
     def cites(self) -> list[int]:
@@ -55,6 +73,16 @@ class Grid:
 
 def check_table(datasets: Outlines, spec: TableSpec) -> None:
     check_selection(datasets, spec, [*spec.columns, *filter(None, [spec.group_by])])
+    for name in spec.sheets:
+        find_dataset(datasets, name)
+
+
+def chosen_columns(dataset: Dataset, spec: TableSpec) -> list[int]:
+    named = [column_index(dataset, name) for name in spec.columns]
+    indexes = list(dict.fromkeys(named or range(len(dataset.columns))))
+    if spec.group_by and (grouping := column_index(dataset, spec.group_by)) not in indexes:
+        return [grouping, *indexes]
+    return indexes
 
 
 def notes_for_reports(library: Library, notes: list[str]) -> list[str]:
@@ -74,13 +102,8 @@ def notes_for_reports(library: Library, notes: list[str]) -> list[str]:
 def add_grid(receipts: PageReceipts, spec: TableSpec, *, embedded: bool = True) -> Grid:
     check_table(receipts.library, spec)
     dataset = receipts.library[spec.dataset]
-    named = [column_index(dataset, name) for name in spec.columns]
-    indexes = list(dict.fromkeys(named or range(len(dataset.columns))))
-    group = None
-    if spec.group_by:
-        grouping = column_index(dataset, spec.group_by)
-        indexes = indexes if grouping in indexes else [grouping, *indexes]
-        group = indexes.index(grouping)
+    indexes = chosen_columns(dataset, spec)
+    group = indexes.index(column_index(dataset, spec.group_by)) if spec.group_by else None
     columns = [receipts.column(dataset, index) for index in indexes]
     rows = [[receipts.cell(dataset, r, i) for i in indexes] for r in chosen_rows(dataset, spec)]
     receipts.grids.append(
@@ -95,7 +118,7 @@ def add_grid(receipts: PageReceipts, spec: TableSpec, *, embedded: bool = True) 
     notes = receipts.notes(dataset, indexes, len(rows))
     return Grid(
         id=len(receipts.grids) - 1,
-        title=spec.title,
+        spec=spec,
         columns=[receipts.columns[column] for column in columns],
         rows=rows,
         group=group,

@@ -10,11 +10,17 @@ _WIDTHS = (
     | dict.fromkeys("r()-°", 0.38)
     | dict.fromkeys("mwMW%@—…“”‘’", 0.95)
 )
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _WIDE = "\u2e80-\ud7ff\uf900-\uffef"
 # A line may break after each of these. Closing punctuation stays with what it follows.
 _UNBROKEN = re.compile(
     rf"[（《“「]*(?:[{_WIDE}]|[^\s{_WIDE}-]+-*|-+[^\s{_WIDE}-]*)[，。、；：！？）》”」]*\s*"
 )
+
+
+def without_controls(text: str) -> str:
+    """Drop the characters that XML cannot hold."""
+    return _NOT_XML.sub("", text)
 
 
 def text_width(text: str, size: float = 12) -> float:

@@ -11,8 +11,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...domain.files import StoredFile, safe_name
+from ...domain.files import StoredFile
 from ..scope import Scope
+from .office.excel import export_bundle
 from .receipts import PageReceipts, spans, web_link
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -26,7 +27,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters.update(spans=spans, web_link=web_link)
+_templates.filters.update(spans=spans, web_link=web_link, export_bundle=export_bundle)
 
 
 def build_page(template: str, receipts: PageReceipts, title: str, **variables: Any) -> str:
@@ -48,11 +49,12 @@ def part(macro: str, receipts: PageReceipts, *arguments: Any) -> str:
     return str(getattr(_templates.get_template("parts.html").module, macro)(receipts, *arguments))
 
 
-async def save_artifact(scope: Scope, title: str, suffix: str, data: str | bytes) -> StoredFile:
+async def save_artifact(
+    scope: Scope, title: str, suffix: str, data: str | bytes, *, renderer: str = "document"
+) -> StoredFile:
     if isinstance(data, str):
         data = data.encode("utf-8", errors="replace")
-    name = safe_name(f"{title.strip() or 'untitled'}.{suffix}")
-    return await scope.workspace.save_file(name, data, "artifact", title=title)
+    return await scope.workspace.save_rendered(renderer, title, suffix, data)
 
 
 @cache

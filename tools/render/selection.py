@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, Field
 
@@ -27,6 +27,9 @@ class Sort(BaseModel):
 
 
 class Selection(BaseModel):
+    # In a chart, a row that sums up the others would dwarf them and count them twice.
+    shows_totals: ClassVar[bool] = True
+
     dataset: str = Field(description="Its id, such as d1")
     sort: list[Sort] = Field(default=[], description="Omit to keep the dataset's order")
     limit: int | None = Field(default=None, ge=1, description="The first rows only, after sorting")
@@ -75,7 +78,8 @@ def check_selection(datasets: Outlines, selection: Selection, columns: Sequence[
 
 def chosen_rows(dataset: Dataset, selection: Selection) -> list[int]:
     """Row positions, in order. Empty cells sort last in both directions."""
-    rows = list(range(len(dataset.rows)))
+    left_out = set() if selection.shows_totals else set(dataset.totals)
+    rows = [row for row in range(len(dataset.rows)) if row not in left_out]
     for sort in reversed(selection.sort):
         column = column_index(dataset, sort.column)
         keys = {r: _key(v) for r in rows if (v := dataset.rows[r][column]) is not None}

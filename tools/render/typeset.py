@@ -1,6 +1,5 @@
 """A draft and its materials as a finished document. No model and no store take part."""
 
-import re
 from dataclasses import dataclass
 
 from bs4 import Tag
@@ -10,10 +9,12 @@ from ...domain.language import Language
 from .binding import Binder, Materials
 from .charts.drawing import Chart
 from .checking import highlight_warnings
+from .dashboard import mark_headline_figures, pair_charts
 from .designed import follows_theme
 from .draft import Draft
 from .edition import markdown_edition
 from .grid import Grid, notes_for_reports
+from .measure import has_chinese
 from .page import build_page
 from .receipts import PageReceipts
 
@@ -34,7 +35,7 @@ class Typeset:
 
     def has_chinese(self) -> bool:
         texts = [self.title, self.draft.soup.get_text(), str(self.receipts.payload())]
-        return any(re.search("[\u3400-\u9fff]", text) for text in texts)
+        return any(map(has_chinese, texts))
 
     def summary(self) -> str:
         """For the planner, which cannot open it."""
@@ -52,7 +53,13 @@ class Typeset:
 
 
 def typeset(
-    title: str, draft: Draft, materials: Materials, language: Language, notes: list[str]
+    title: str,
+    draft: Draft,
+    materials: Materials,
+    language: Language,
+    notes: list[str],
+    *,
+    dashboard: bool = False,
 ) -> Typeset:
     """Fills the draft in place, so a draft serves once."""
     receipts = PageReceipts(materials.library, language)
@@ -60,9 +67,15 @@ def typeset(
     styles = "\n".join(str(tag["style"]) for tag in draft.soup.find_all(style=True))
     binder = Binder(draft, receipts, materials)
     notes = [*notes_for_reports(materials.library, binder.bind()), *notes]
+    if draft.css is None:
+        mark_headline_figures(draft.soup, receipts)
+    if draft.css is None and dashboard:
+        pair_charts(binder.figures)
     body = Markup(draft.soup.decode())
     if draft.css is None:
-        html = build_page("document.html", receipts, title, body=body, notes=notes)
+        html = build_page(
+            "document.html", receipts, title, body=body, notes=notes, dashboard=dashboard
+        )
     else:
         html = build_page(
             "designed.html",

@@ -1,12 +1,8 @@
 """Putting columns of different units on one axis."""
 
-import re
 from decimal import Decimal
 
 from ..data.values import units
-
-_SCALED = re.compile(rf"(?:({units.SCALE})(?![A-Za-z/]))? ?(.*)", re.DOTALL)
-_SPELLINGS = {"℃": "°C", "℉": "°F", "￥": "¥"}
 
 
 def convertible(old: str | None, new: str | None) -> bool:
@@ -17,16 +13,9 @@ def convert(value: float, old: str | None, new: str | None) -> float | None:
     """None if the units measure different things. They may include a multiple, as 亿元 does."""
     if old == new:
         return value
-    (old_scale, old_unit), (new_scale, new_unit) = split_multiple(old), split_multiple(new)
+    (old_scale, old_unit), (new_scale, new_unit) = units.split_unit(old), units.split_unit(new)
     result = units.convert(Decimal(str(value)) * old_scale, old_unit, new_unit)
     return None if result is None else float(result / new_scale)
-
-
-def split_multiple(unit: str | None) -> tuple[int, str]:
-    """Return the multiple that a unit includes, and the unit without it."""
-    unit = _SPELLINGS.get(unit or "", unit or "")
-    match = None if units.is_unit(unit) else _SCALED.fullmatch(unit)
-    return (units.SCALES.get(match[1], 1), match[2]) if match else (1, unit)
 
 
 def spellings(unit: str) -> tuple[str, ...]:

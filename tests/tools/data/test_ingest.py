@@ -181,7 +181,7 @@ BROKEN = {
     "deep.json": ("[" * 100_000, "nested more than"),
     "cut.xlsx": (SAVED["plain.xlsx"][:900], "damaged XLSX"),
     "bomb.xlsx": (zipped("xl/workbook.xml", b" " * 2_000_000), "unpacks to more than"),
-    "letter.docx": (zipped("word/document.xml", b"x"), "no XLSX or ODS workbook"),
+    "letter.docx": (zipped("word/document.xml", b"x"), "damaged or unusual Word file"),
     "old.xls": (b"\xd0\xcf\x11\xe0" + bytes(50), "damaged XLS file"),
     "cut.pdf": (b"%PDF-1.4 nothing", "damaged"),
     "scan.pdf": (pdf_of(""), "scan"),

@@ -156,3 +156,23 @@ async def test_a_long_table_draws_one_page_but_exports_and_prints_all(show):
         })"""
     )
     assert printed == [10_050, 50]
+
+
+async def test_the_buttons_save_the_rows_that_pass_the_filter_in_their_order(show):
+    data = weather()
+    data.sources.append(Source(kind="page", location="https://weather.example/2"))
+    data.receipts[2] = [Receipt(1, "")] * 4
+    page = await show(page_of(data, columns=["Day", "Low"]))
+    await page.fill("[name=filter]", ">15")
+    await page.get_by_role("button", name="Low").click()
+    saved = await download(page, "xlsx")
+    book = openpyxl.load_workbook(io.BytesIO(saved))
+    assert list(book["Data"].values)[1:] == [("Thu", 16), ("Wed", 17), ("Fri", 19)]
+    assert list(book["Sources by row"].values)[1:] == [
+        ("Thu", "[1]"),
+        ("Wed", "[1]"),
+        ("Fri", "[2]"),
+    ]
+    assert book["Data"].auto_filter.ref
+    assert b">Sat<" not in saved
+    assert (await download(page, "csv")).splitlines()[1:] == [b"Thu,16", b"Wed,17", b"Fri,19"]

@@ -5,8 +5,9 @@ from typing import Literal
 
 from ....domain.errors import ActionError
 from ....domain.files import StoredFile
+from .office import office_kind
 
-Format = Literal["pdf", "xlsx", "delimited", "json", "html", "text"]
+Format = Literal["pdf", "office", "xlsx", "delimited", "json", "html", "text"]
 
 MOST_BYTES = 100_000_000
 _BY_SUFFIX: dict[str, Format] = {
@@ -30,11 +31,18 @@ def format_of(file: StoredFile, data: bytes) -> Format:
         raise ActionError(f"it is larger than {MOST_BYTES // 10**6} MB")
     if data.lstrip()[:5] == b"%PDF-" or suffix == ".pdf":
         return "pdf"
+    if data.startswith(b"PK") and office_kind(data):
+        return "office"
+    if suffix in (".doc", ".docx", ".ppt", ".pptx") and data.startswith((b"PK", b"\xd0\xcf")):
+        raise ActionError(
+            "it is an old, damaged or password-protected Office file; save it as plain DOCX or PPTX"
+        )
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "xlsx"  # Any workbook: its reader tells XLSX, XLS and ODS apart.
     if file.media_type.startswith(("image/", "audio/", "video/")):
         raise ActionError(
-            f"it is {file.media_type}, and none of CSV, TSV, XLSX, JSON, PDF, Markdown or text"
+            f"it is {file.media_type}, and none of CSV, TSV, XLSX, JSON, PDF, DOCX, PPTX, "
+            "Markdown or text"
         )
     found = _BY_SUFFIX.get(suffix) or _BY_TYPE.get(file.media_type.partition(";")[0], "text")
     if found == "delimited" or suffix in (".xls", ".xlsx"):

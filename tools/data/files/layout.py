@@ -61,3 +61,12 @@ def check_extent(rows: int, columns: int) -> None:
             f"a sheet has filled cells as far as row {rows:,} and column {columns:,}, and the "
             f"limit is {MOST_CELLS:,} cells; delete any stray cells"
         )
+
+
+@dataclass
+class Cells:
+    """A table as a Word or PowerPoint file holds it."""
+
+    name: str
+    rows: list[list[str]]
+    merged: list[Area] = field(default_factory=list)

@@ -1,5 +1,5 @@
 import { cells, data, element, link, one, say } from "./data.js";
-import { csv, download, xlsx } from "./export.js";
+import { csv, download, unpack, xlsx } from "./export.js";
 import { hideReceipt } from "./receipts.js";
 
 /** @typedef {number[]} Row The ids of its cells. */
@@ -95,10 +95,11 @@ export class GridView {
     this.control("previous").addEventListener("click", () => this.turnTo(this.page - 1));
     this.control("next").addEventListener("click", () => this.turnTo(this.page + 1));
     this.control("print").addEventListener("click", () => print());
-    const columns = this.grid.columns.map((index) => data.columns[index]);
     for (const [suffix, write] of Object.entries({ csv, xlsx })) {
-      this.control(suffix).addEventListener("click", () => {
-        download(write(columns, this.rows.map((row) => row.map((id) => cells[id]))), this.grid.title, suffix);
+      this.control(suffix).addEventListener("click", async () => {
+        const positions = new Map(this.grid.rows.map((row, n) => [row, n + 1]));
+        const wanted = this.rows.map((row) => positions.get(row) ?? 0);
+        download(write(await unpack(this.root.dataset.files ?? ""), wanted), this.grid.title, suffix);
       });
     }
     addEventListener("beforeprint", () => this.draw(this.rows));

@@ -33,6 +33,7 @@ def spans_of(plot: Plot) -> list[Span]:
 
 def value_range(plot: Plot, side: int) -> tuple[float, float]:
     """Bars and areas start at zero. Lines and dots get a little room at both ends."""
+    plot = plot.whole or plot
     unstacked = [(point, 0, y) for point, y in plot.drawn()]
     ends = [
         end for p, _, end in (unstacked if plot.spec.panels else spans_of(plot)) if p.side == side
@@ -48,7 +49,7 @@ def value_range(plot: Plot, side: int) -> tuple[float, float]:
 
 
 def value_ticks(plot: Plot, side: int, count: int) -> list[float]:
-    whole = all(y == int(y) for point, y in plot.drawn() if point.side == side)
+    whole = all(y == int(y) for point, y in (plot.whole or plot).drawn() if point.side == side)
     return round_steps(*value_range(plot, side), count, whole=whole)
 
 

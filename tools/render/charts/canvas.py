@@ -1,12 +1,11 @@
 """An SVG drawing that knows where its text stands, so that no label is put on another."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from html import escape
 from typing import Literal, NamedTuple
 
-from ..measure import has_chinese, text_width
+from ..measure import has_chinese, text_width, without_controls
 from .colours import MUTED, PAPER
 from .plot import Point
 
@@ -14,8 +13,6 @@ _CHINESE_FONTS = "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-ser
 FONTS = f"Arial, 'Liberation Sans', {_CHINESE_FONTS}"
 LINE = 15
 """Lines of ordinary text are this far apart."""
-
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Box(NamedTuple):
@@ -151,4 +148,4 @@ def _text(text: Text) -> str:
 
 
 def _xml(text: str) -> str:
-    return escape(_NOT_XML.sub("", text))
+    return escape(without_controls(text))

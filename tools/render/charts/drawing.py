@@ -1,10 +1,13 @@
 """A whole chart: its caption, legend and marks, for a page or as a picture of its own."""
 
+import math
 from dataclasses import dataclass, replace
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 from ..measure import text_width, wrap
 from ..receipts import PageReceipts
+from ..sources import with_inputs
 from ..words import words
 from .canvas import Box, Canvas, Text, circle, rectangle
 from .colours import INK, MUTED
@@ -15,6 +18,8 @@ from .plot import Plot
 from .sideways import draw_sideways, lies_down
 from .spec import ChartSpec
 from .upright import Upright, names_its_lines, ticks_of
+
+T = TypeVar("T")
 
 WIDTH = 720
 _NARROWER = (340, 500)
@@ -95,9 +100,38 @@ def draw(
     return Upright(canvas, plot, box, ticks_of(plot, 5)).draw()
 
 
+def parts_of(plot: Plot, most_bars: int) -> list[Plot]:
+    """Share out a long list of lying bars, or many panels, among several pages."""
+    if plot.spec.panels:
+        groups = _shared_out(plot.series, most_bars // 5 * 2)
+        return [
+            replace(
+                plot, series=group, points=[p for p in plot.points if p.series in names], whole=plot
+            )
+            for group, names in ((group, {series.name for series in group}) for group in groups)
+        ]
+    if not lies_down(plot, WIDTH):
+        return [plot]
+    abreast = 1 if plot.spec.kind == "stacked" else len(plot.series)
+    return [
+        replace(plot, points=[p for p in plot.points if p.x in group], whole=plot)
+        for group in _shared_out(plot.places(), max(1, most_bars // abreast))
+    ]
+
+
+def _shared_out(items: list[T], most: int) -> list[list[T]]:
+    size = math.ceil(len(items) / math.ceil(len(items) / most))
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
 def panels_of(plot: Plot) -> list[Plot]:
     return [
-        replace(plot, series=[series], points=[p for p in plot.points if p.series == series.name])
+        replace(
+            plot,
+            series=[series],
+            points=[p for p in plot.points if p.series == series.name],
+            whole=plot.whole or plot,
+        )
         for series in plot.series
     ]
 
@@ -153,13 +187,8 @@ def _paragraph(canvas: Canvas, text: Text, width: float) -> float:
 
 def _origins(receipts: PageReceipts, cites: list[int]) -> str:
     """Name the sites and files behind the numbers, also those that a query read."""
-    names, waiting, seen = [], list(cites), set()
-    while waiting:
-        if (number := waiting.pop(0)) in seen:
-            continue
-        seen.add(number)
-        entry = receipts.sources[number - 1]
-        waiting += [cite for each in entry.inputs for cite in each["cites"]]
+    names = []
+    for entry in with_inputs(receipts, cites):
         read = entry.kind in ("page", "file", "tool") and (entry.title or entry.location)
         names.append(urlsplit(entry.link).hostname or read or receipts.words[entry.kind])
     return ", ".join(dict.fromkeys(names))

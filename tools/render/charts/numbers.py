@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from ....domain.language import Language
+from ...data.values.units import split_unit
 from ..figures import with_unit
-from ..units import split_multiple
 
 # For each language: the least number that is shortened, and the multiples, largest first.
 _MULTIPLES: dict[Language, tuple[float, dict[float, str]]] = {
@@ -22,7 +22,7 @@ def short_numbers(
 
     Of the unit they keep only a sign such as `$`, `%` or `°`.
     """
-    multiple, base = split_multiple(unit)
+    multiple, base = split_unit(unit)
     full = [value * multiple for value in values]
     least, multiples = _MULTIPLES[language]
     sizes = multiples if any(abs(value) >= least for value in full) else {}
@@ -36,19 +36,19 @@ def short_numbers(
 
 def is_long(value: float, unit: str | None, language: Language) -> bool:
     """Tell whether people would write this number with a multiple."""
-    return abs(value * split_multiple(unit)[0]) >= _MULTIPLES[language][0]
+    return abs(value * split_unit(unit)[0]) >= _MULTIPLES[language][0]
 
 
 def sign_of(unit: str | None) -> str:
     """Return the form of a unit that is short enough to stand on every mark, or nothing."""
-    base = split_multiple(unit)[1]
+    base = split_unit(unit)[1]
     if base in _DEGREES:
         return "°"
     return base if base in ("%", "‰") or not with_unit("1", base).startswith("1") else ""
 
 
 def is_temperature(unit: str | None) -> bool:
-    return split_multiple(unit)[1] in ("°C", "°F")
+    return split_unit(unit)[1] in ("°C", "°F")
 
 
 def round_steps(low: float, high: float, count: int, *, whole: bool = False) -> list[float]:

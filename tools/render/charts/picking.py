@@ -5,12 +5,13 @@ from collections import Counter
 from itertools import pairwise
 
 from ....domain.datasets import Column, Dataset, Value
+from ...data.values.units import split_unit
 from ..figures import is_number, with_unit
 from ..grid import notes_for_reports
 from ..measure import text_width
 from ..receipts import PageReceipts
 from ..selection import SpecError, chosen_rows, column_index
-from ..units import convert, split_multiple
+from ..units import convert
 from .colours import paint
 from .dates import instant_of
 from .numbers import is_long, is_temperature, round_steps, short_numbers, sign_of
@@ -37,7 +38,10 @@ def plot_of(receipts: PageReceipts, spec: ChartSpec) -> Plot:
         series=[],
         points=[],
         notes=notes_for_reports(
-            receipts.library, receipts.notes(dataset, list(dict.fromkeys([x, *drawn])), len(rows))
+            receipts.library,
+            receipts.notes(
+                dataset, list(dict.fromkeys([x, *drawn])), len(rows) + len(dataset.totals)
+            ),
         ),
         cites=sorted({receipts.cell(dataset, r, i).source for r in rows for i in drawn}),
     )
@@ -153,7 +157,7 @@ def _point(
 def _shorten(points: list[Point], unit: str | None, plot: Plot) -> None:
     """Small values keep the digits of their cells, and the others are rounded."""
     values = [point.y or 0 for point in points]
-    long = split_multiple(unit)[0] > 1 or any(is_long(v, unit, plot.language) for v in values)
+    long = split_unit(unit)[0] > 1 or any(is_long(v, unit, plot.language) for v in values)
     short = short_numbers(values, unit, plot.language, most_digits=4 if len(values) <= 12 else 3)
     for point, text in zip(points, short, strict=True):
         grouped = abs(point.y or 0) < 1000 or "," in point.text

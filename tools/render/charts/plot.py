@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from ....domain.datasets import Column
 from ....domain.language import Language
+from ...data.values.units import split_unit
 from ..selection import unit_beside
-from ..units import split_multiple
 from ..words import words
 from .dates import instant_of, time_at
 from .numbers import is_long, short_numbers, sign_of
@@ -65,6 +65,8 @@ class Plot:
     cites: list[int]
     edges: list[str] = field(default_factory=list)
     """A histogram's bins lie between these."""
+    whole: "Plot | None" = None
+    """A panel, or one page of a long chart, takes its scale from the whole."""
 
     def places(self) -> list[Any]:
         places = list(dict.fromkeys(point.x for point in self.points))
@@ -93,7 +95,7 @@ class Plot:
         if self.spec.y_title and not side:
             return self.spec.y_title
         first, *others = self.axes[side]
-        unit = split_multiple(first.unit)[1]
+        unit = split_unit(first.unit)[1]
         if others:
             return "" if unit == sign_of(unit) else unit
         shown = unit and unit != sign_of(unit) and unit_beside(first)
@@ -113,7 +115,7 @@ class Plot:
         if self.spec.x_title or self.x.type != "number":
             return self.spec.x_title or ""
         numbered = self.scale != "nominal" or bool(self.edges)
-        unit = split_multiple(self.x.unit)[1] if numbered else self.x.unit
+        unit = split_unit(self.x.unit)[1] if numbered else self.x.unit
         shown = unit and unit_beside(self.x) and (sign_of(unit) != unit or not numbered)
         return f"{self.x.name} ({unit})" if shown else self.x.name
 

@@ -9,6 +9,7 @@ from .plot import Plot
 
 def lies_down(plot: Plot, width: float) -> bool:
     """Bars lie down when their names would not fit side by side."""
+    plot = plot.whole or plot
     if not plot.only_bars() or plot.x.type in ("date", "number") or plot.spec.panels:
         return False
     return fitted(place_names(plot), (width - 50) / len(plot.places()) - 6, most=2) is None

@@ -26,7 +26,13 @@ class Remark(BaseModel):
     text: str = Field(max_length=120)
 
 
+class _DrawnRows(TableSpec):
+    shows_totals = False
+
+
 class ChartSpec(Selection):
+    shows_totals = False
+
     title: str
     kind: Kind
     x: str = Field(description="The column of categories, dates or numbers")
@@ -42,7 +48,7 @@ class ChartSpec(Selection):
     y_title: str | None = None
     target: Target | None = None
     notes: list[Remark] = Field(default=[], max_length=6)
-    formats: list[Literal["html", "png", "svg"]] = Field(
+    formats: list[Literal["html", "png", "svg", "xlsx"]] = Field(
         default=[], description="Omit unless the user names formats"
     )
 
@@ -56,7 +62,7 @@ class ChartSpec(Selection):
 
     def as_table(self) -> TableSpec:
         shared = self.model_dump(include={"dataset", "sort", "limit", "title"})
-        return TableSpec(**shared, columns=self.named())
+        return _DrawnRows(**shared, columns=self.named())
 
 
 def check_chart(datasets: Outlines, spec: ChartSpec) -> None:
