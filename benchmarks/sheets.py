@@ -75,7 +75,7 @@ async def cost_of(process: psutil.Process, work: Awaitable[object]) -> Cost:
 
 async def measure(server: Server, count: int, kind: str) -> list[Cost]:
     async def turn(*actions: object, session: str = "s", **fields: object) -> None:
-        server.model.script = Cast(tools=[*actions, done("It is 1234.5.")])
+        server.model.script = Cast(worker=[*actions, done("It is 1234.5.")])
         events = await server.run("Look at the orders.", "tools", sessionId=session, **fields)
         made = (await server.client.detail(events.run_id))["datasets"]
         expected = [3] if actions else [count] if fields and session == "s" else None
