@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
 from typing import ParamSpec, TypeVar
@@ -19,12 +20,21 @@ class Abandoned(BaseException):
 
 async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Run as `asyncio.to_thread` does. After a cancel, the work ends at its next check."""
+    with stopping_threads():
+        return await asyncio.to_thread(work, *args, **kwargs)
+
+
+@contextmanager
+def stopping_threads() -> Iterator[None]:
+    """Pass a cancel of the enclosed code on to whatever it runs with `asyncio.to_thread`."""
     abandoned = threading.Event()
     token = _abandoned.set(abandoned)
     try:
-        return await asyncio.to_thread(work, *args, **kwargs)
-    finally:
+        yield
+    except asyncio.CancelledError:
         abandoned.set()
+        raise
+    finally:
         _abandoned.reset(token)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from langgraph.runtime import Runtime
 
 from ..domain.events import CURRENT_NODE
+from ..domain.threads import stopping_threads
 from ..nodes.context import RunContext
 
 Node = Callable[[Any, RunContext], Awaitable[dict[str, Any]]]
@@ -22,6 +23,7 @@ def bind(node: Node, source: ContextSource, name: str | None = None) -> Any:
 
     async def bound(state: Any, runtime: Runtime[Any]) -> dict[str, Any]:
         CURRENT_NODE.set(name or node.__name__)
-        return await node(state, await source(state, runtime))
+        with stopping_threads():
+            return await node(state, await source(state, runtime))
 
     return bound

@@ -4,11 +4,16 @@ import threading
 
 import pytest
 
-from handiwork.domain.threads import batches, in_thread, stoppable
+from handiwork.domain.threads import batches, in_thread, stoppable, stopping_threads
 
 
-@pytest.mark.parametrize("paced", [stoppable, batches])
-async def test_a_cancel_ends_the_work_and_spares_other_work(paced):
+async def as_a_node_would(work):
+    with stopping_threads():
+        await asyncio.to_thread(work)
+
+
+@pytest.mark.parametrize(("paced", "run"), [(stoppable, in_thread), (batches, as_a_node_would)])
+async def test_a_cancel_ends_the_work_and_spares_other_work(paced, run):
     started, ended = threading.Event(), threading.Event()
 
     def endless():
@@ -18,7 +23,7 @@ async def test_a_cancel_ends_the_work_and_spares_other_work(paced):
         finally:
             ended.set()
 
-    task = asyncio.create_task(in_thread(endless))
+    task = asyncio.create_task(run(endless))
     await asyncio.to_thread(started.wait, 60)
     task.cancel()
     assert await asyncio.to_thread(ended.wait, 60)

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
+from itertools import chain
+from operator import itemgetter
 from typing import Literal
 
+from ...domain.collector import collector_paused
 from ...domain.datasets import Column, ColumnType, Dataset, Receipt, Source, Value
 from ...domain.language import Language
 from ...domain.threads import stoppable
@@ -14,12 +17,12 @@ from .values.bulk import ColumnReader
 from .values.captions import apply_caption, apply_unit, read_caption
 from .values.cells import Ambiguous, Locale, Typed, add_note
 from .values.quantities import Mark
-from .values.text import HAN, bare, is_blank, is_missing, plain, tidy
+from .values.text import HAN, bare, is_blank, is_missing, plain, tidy, tidy_all
 
 _URL = re.compile(r"https?://\S+")
-_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
+@collector_paused()
 def build_dataset(
     title: str,
     headers: list[str],
@@ -56,7 +59,7 @@ def build_dataset(
         place: kind for place, kind in (types or {}).items() if kind in ("url", "image", "text")
     }
     locale, notes = Locale(today, language, marks), list(notes)
-    texts = [[row[place][1] for row in rows] for place in range(width)]
+    texts = _texts(rows, width)
     made = _typed(names, texts, pinned, locale)
     found = Totals([], [], [])
     if totals != "ignore":
@@ -65,7 +68,7 @@ def build_dataset(
     if found.rows and totals == "remove":
         left_out = set(found.rows)
         rows = [row for number, row in enumerate(rows) if number not in left_out]
-        texts = [[row[place][1] for row in rows] for place in range(width)]
+        texts = _texts(rows, width)
         made = _typed(names, texts, pinned, locale)
     corner = names[0] if made and made[0][1].column.type != "number" else ""
     _add_units(made, texts, units or {}, [stated_unit, corner, title], language)
@@ -83,6 +86,12 @@ def build_dataset(
         complete=complete,
         totals=found.rows if totals == "mark" else [],
     )
+
+
+def _texts(rows: list[list[Receipt]], width: int) -> list[list[str]]:
+    """Return the cells' texts, a column at a time."""
+    texts = list(map(itemgetter(1), chain.from_iterable(rows)))
+    return [texts[place::width] for place in range(width)]
 
 
 def _typed(
@@ -117,10 +126,10 @@ def _strays(texts: list[str], typed: list[Typed]) -> list[str]:
 
 
 def _text(name: str, texts: list[str], pinned: ColumnType | None, note: str | None) -> Typed:
-    has_word = _LETTER_OR_DIGIT.search
-    tidied = {t: tidy(t) for t in set(texts) if has_word(t) or not is_blank(plain(t))}
-    links = tidied and all(map(_URL.fullmatch, tidied.values()))
-    values: list[Value] = list(map(tidied.get, texts))
+    tidied = tidy_all(texts)
+    blank = {t for t in set(tidied) if len(t) < 9 and not t.isalnum() and is_blank(plain(t))}
+    values: list[Value] = [None if text in blank else text for text in tidied]
+    links = any(values) and all(_URL.fullmatch(text) for text in tidied if text not in blank)
     return Typed(Column(name=name, type=pinned or ("url" if links else "text"), note=note), values)
 
 

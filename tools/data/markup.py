@@ -6,10 +6,11 @@ from functools import cached_property
 from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, Tag
-from bs4.element import NavigableString, PreformattedString
+from bs4.element import NavigableString, PageElement, PreformattedString
 from markdownify import MarkdownConverter
 
 from ...domain.errors import ActionError
+from ...domain.threads import stop_if_abandoned, stoppable
 from .files.grid import MOST_CELLS
 
 _NOISE = frozenset({
@@ -41,6 +42,7 @@ class Markup:
         # bs4's `decomposed` searches a tag's content, and `extract` its siblings: both are slow.
         stack: list[Tag] = [self._soup]
         while stack:
+            stop_if_abandoned()
             tag = stack.pop()
             kept = [node for node in tag.contents if not _is_noise(node)]
             if len(kept) < len(tag.contents):
@@ -74,6 +76,10 @@ class _Converter(MarkdownConverter):
     @cached_property
     def _numbers(self) -> Counter[int]:
         return Counter()
+
+    def process_element(self, node: PageElement, parent_tags: set[str] | None = None) -> str:
+        stop_if_abandoned()
+        return super().process_element(node, parent_tags)  # pyright: ignore[reportAttributeAccessIssue]
 
     def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         """markdownify counts all earlier items again for each one of a numbered list."""
@@ -115,6 +121,7 @@ def _text(root: Tag) -> str:
     parts: list[str] = []
     stack: list[object] = list(reversed(root.contents))
     while stack:
+        stop_if_abandoned()
         node = stack.pop()
         if isinstance(node, NavigableString):
             keeps_lines = node.parent is not None and node.parent.name in ("pre", "code")
@@ -147,7 +154,7 @@ def _table(table: Tag) -> str:
     lines = [table.caption.get_text(" ")] if table.caption else []
     above: dict[int, tuple[str, int]] = {}
     count = characters = 0
-    for row in table.find_all("tr"):
+    for row in stoppable(table.find_all("tr")):
         cells = {place: text for place, (text, _) in above.items()}
         above = {place: (text, left - 1) for place, (text, left) in above.items() if left > 1}
         place = 0

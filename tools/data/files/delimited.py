@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from itertools import islice
 
+from ....domain.collector import collector_paused
 from ....domain.errors import ActionError
 from ....domain.language import Language
 from ....domain.threads import stoppable
@@ -14,12 +15,14 @@ from .grid import Row, Table, check_size, tables_in
 
 _DELIMITERS = "\t;,|，"
 _STATED = re.compile(r'"?sep=(.)"?[ ,;]*(?:\r\n|\r|\n)', re.IGNORECASE)
+_CONTENT = re.compile(rf'[^{_DELIMITERS} "\r\n]')
 _LONGEST_CELL = 1_000_000
 
 
+@collector_paused()
 def read_delimited(text: str, language: Language) -> list[Table]:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    if not text.strip(_DELIMITERS + ' "\r\n'):
+    if not _CONTENT.search(text):
         return []
     if stated := _STATED.match(text):
         text = text[stated.end() :]
@@ -64,9 +67,9 @@ def _rows(text: str, delimiter: str) -> list[tuple[int, Row]]:
 
 
 def _parse(text: str, delimiter: str, *, strict: bool) -> list[tuple[int, Row]]:
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
-    )
+    # StringIO would take four bytes a character.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     rows, line, cells, guarded = [], 1, 0, '="' in text
     try:
         for row in stoppable(reader):

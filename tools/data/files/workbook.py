@@ -5,6 +5,7 @@ import zipfile
 from datetime import datetime, time, timedelta
 from typing import Any
 
+from ....domain.collector import collector_paused
 from ....domain.errors import ActionError
 from ....domain.language import Language
 from ....domain.threads import Abandoned, stoppable
@@ -59,6 +60,7 @@ def _layouts(data: bytes) -> tuple[str, dict[str, Layout]]:
     raise ActionError("it is a ZIP archive or an office document, but no XLSX or ODS workbook")
 
 
+@collector_paused()
 def _grid(book: Any, name: str, layout: Layout, knows_merges: bool) -> list[Row]:
     """Return a sheet's cells as text, from A1. An empty row has no cells."""
     sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)

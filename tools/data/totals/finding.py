@@ -85,7 +85,8 @@ def _misplaced(columns: Sequence[Figures], labels: Labels, found: set[int], size
     """Return the rows that hold half of a column's sum, and those that are only called a total."""
     rows = []
     for values, _ in columns:
-        data = [value for row, value in enumerate(values) if value and row not in found]
+        kept = (v for row, v in enumerate(values) if row not in found) if found else values
+        data = list(filter(None, kept))
         if data and math.isclose(2 * (largest := max(data, key=abs)), sum(data), rel_tol=0.01):
             rows.append(values.index(largest))
     rows += filter(labels.only_says_total, sorted(labels.mentioning - found)[:50])

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 # Not NFKC, which would turn 10² into 102.
 _PLAIN = str.maketrans(
@@ -27,6 +28,15 @@ def plain(text: str) -> str:
 def tidy(text: str) -> str:
     """A text value: it looks the same, and now also compares the same as typed text."""
     return unicodedata.normalize("NFC", text).replace("\u00a0", " ").replace("\x00", "").strip()
+
+
+def tidy_all(texts: Sequence[str]) -> list[str]:
+    """Tidy a whole column. Most columns need no more than their ends stripped."""
+    joined = "\n".join(texts)
+    clean = "\u00a0" not in joined and "\x00" not in joined
+    return list(
+        map(str.strip if clean and unicodedata.is_normalized("NFC", joined) else tidy, texts)
+    )
 
 
 def bare(text: str) -> str:
