@@ -19,6 +19,8 @@ from ..tools.render.markdown import close_bold
 _PLAIN = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.:;?%/'\"()，。：；、？！（）“”…-])*")
 _ESCAPED = re.compile(r"&#(60|91|93);")
 _URL = re.compile(r"""https?://[!#-&*-;=?-Z\\^-~]*[\w/=#&%+~-]""", re.ASCII)
+_PLACE = re.compile("\ufdd2(\\d+)\ufdd3([^\ufdd2]*?)\ufdd4")
+_NO_PLACES = str.maketrans("\ufdd2\ufdd3\ufdd4", "   ")
 _LONG = 2000
 _DRAFT_SECONDS = 0.2
 
@@ -58,6 +60,23 @@ def to_html(markdown: str) -> str:
     ).strip()
 
 
+def _with_places(markdown: str, figures: list[dict[str, Any]]) -> str:
+    """Put each of an answer's figures between characters that pass through Markdown unchanged."""
+    markdown = markdown.translate(_NO_PLACES)
+    for number, figure in reversed(list(enumerate(figures))):
+        start, end = figure["start"], figure["end"]
+        placed = f"\ufdd2{number}\ufdd3{markdown[start:end]}\ufdd4"
+        markdown = markdown[:start] + placed + markdown[end:]
+    return markdown
+
+
+def _with_spans(html: str) -> str:
+    """Turn those places into elements. Within a tag, they are only removed."""
+    parts = re.split("(<[^>]*>)", html)
+    parts[::2] = (_PLACE.sub(r'<span data-figure="\1">\2</span>', text) for text in parts[::2])
+    return re.sub("\ufdd2\\d+\ufdd3|\ufdd4", "", "".join(parts))
+
+
 class Marker:
     """Adds `html` to one stream's events."""
 
@@ -73,8 +92,9 @@ class Marker:
         if not text:
             return logged.json
         await asyncio.sleep(0)  # a replay of thousands must not keep others waiting
+        text = _with_places(text, event["data"].get("figures", []))
         html = await asyncio.to_thread(to_html, text) if len(text) > _LONG else to_html(text)
-        return json.dumps({**event, "html": html})
+        return json.dumps({**event, "html": _with_spans(html)})
 
     def _so_far(self, fragment: str, offset: int) -> str:
         """The whole draft; or nothing, if its start was missed or it was rendered just now."""

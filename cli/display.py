@@ -19,6 +19,7 @@ _LINES = {
     "warning": ("  ! ", "yellow"),
     "answered": ("  ↩ ", "cyan"),
     "assessment": ("  ✓ ", "magenta"),
+    "evaluation": ("= ", "bold"),
 }
 
 
@@ -30,7 +31,8 @@ def show_event(logged: Logged, *, as_json: bool) -> None:
     if event.sub_type not in _LINES:
         return
     mark, style = _LINES[event.sub_type]
-    data, text = event.data, " ".join(html.unescape(event.content).split())[:200]
+    data, text = event.data, " ".join(html.unescape(event.content).split())
+    text = text if event.type == "summary" else text[:200]
     if "agent" in data:
         text = f"{data['agent']}: {text}"
     if "actions" in data:

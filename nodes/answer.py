@@ -1,13 +1,17 @@
 """Having the model write the final answer, and the caller's typed result."""
 
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..domain.events import AnswerDelta
 from ..domain.journal import Place, ReplyKey
 from ..domain.state import Ending, RunState
 from ..llm.question import TEXT, Message, Question, Shape
 from ..prompts import prompt
+from ..tools.figures.check import print_references
+from ..tools.figures.excerpts import passages_behind
+from ..tools.figures.references import settled
+from ..tools.figures.sources import Sources
 from .briefing import describe, errand, findings
 from .budget import clip
 from .context import RunContext
@@ -18,24 +22,35 @@ _DELTA_SECONDS = 0.3
 _QUOTABLE_ROWS = 31
 
 
+class Returned(NamedTuple):
+    """An answer that goes back to its writer."""
+
+    draft: str
+    objections: list[str]
+
+
 class _Deltas:
-    """This coalesces a streaming answer into a few events a second."""
+    """This coalesces a streaming answer into a few events a second, with its references printed."""
 
     def __init__(self, context: RunContext, step: int) -> None:
         self._context, self._step = context, step
-        self._pending, self._offset, self._sent_at = "", 0, 0.0
+        self._sources = Sources(context.scope.goal, context.scope.language)
+        self._draft, self._offset, self._sent_at = "", 0, 0.0
 
     async def add(self, text: str) -> None:
-        self._pending += text
+        self._draft += text
         if time.monotonic() - self._sent_at >= _DELTA_SECONDS:
-            await self.flush()
+            await self._send(settled(self._draft))
 
     async def flush(self) -> None:
+        await self._send(self._draft)
+
+    async def _send(self, draft: str) -> None:
+        printed, _ = await print_references(self._context.scope, draft, self._sources)
         # A fragment cannot be parsed, so whatever could open a tag or an image is escaped.
-        text = self._pending.replace("<", "&#60;").replace("[", "&#91;")
-        if text:
+        if text := printed.replace("<", "&#60;").replace("[", "&#91;")[self._offset :]:
             note = AnswerDelta(step=self._step, content=text, offset=self._offset)
-            self._pending, self._offset = "", self._offset + len(text)
+            self._offset += len(text)
             self._sent_at = time.monotonic()
             await self._context.journal.tell(note)
 
@@ -46,8 +61,14 @@ def summary_key(state: RunState, name: str) -> ReplyKey:
 
 
 async def write_answer(
-    state: RunState, context: RunContext, ending: Ending, problems: list[str], step: int
+    state: RunState,
+    context: RunContext,
+    ending: Ending,
+    problems: list[str],
+    step: int,
+    returned: Returned | None = None,
 ) -> str:
+    """Return the answer with its references. Only its first draft is streamed."""
     system = prompt(
         "summary", language=context.scope.language, instructions=context.instructions("summary")
     )
@@ -55,6 +76,11 @@ async def write_answer(
         Message("system", system),
         await _material(context, ending, problems, _QUOTABLE_ROWS),
     ]
+    if returned:
+        told = prompt("objections", objections=returned.objections, again="Reply again")
+        messages += [Message("assistant", returned.draft), Message("user", told)]
+        key = summary_key(state, "answer again")
+        return await context.scope.decider.decide(Question("summary", messages, TEXT, key))
     deltas = _Deltas(context, step)
     question = Question("summary", messages, TEXT, summary_key(state, "answer"), on_text=deltas.add)
     answer = await context.scope.decider.decide(question)
@@ -89,11 +115,14 @@ async def _material(
     outlines = await workspace.datasets()
     small = [d for d in outlines[-3:] if len(d.sample) < d.row_count <= most_rows]
     whole = [await workspace.dataset(outline.id) for outline in reversed(small)]
+    finished = finished_tasks(context.journal)
+    reported = "\n".join([*(each.report.text for each in finished), ending["text"]])
     text = prompt(
         "summarise",
         errand=errand(context),
         corrections=await context.corrections(),
-        findings=await findings(context, finished_tasks(context.journal), room // 5),
+        findings=await findings(context, finished, room // 5),
+        passages=await passages_behind(context.scope, reported, room // 10),
         datasets=describe(outlines, room // 10),
         rows=clip(prompt("rows", datasets=whole), room // 5),
         ending={**ending, "text": clip(ending["text"], room // 12)},

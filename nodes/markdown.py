@@ -1,8 +1,12 @@
 """Keeps text from models and pages harmless in clients that render an event's Markdown."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Callable
 
 from markdown_it import MarkdownIt
+
+from ..tools.figures.references import without_references
 
 _ACTIVE = {"html_block", "html_inline", "image"}
 _PLAIN_LINK = re.compile(r"https?://|mailto:|amapuri://|#", re.IGNORECASE)
@@ -26,8 +30,16 @@ def inert(markdown: str) -> str:
     return _OPENERS.sub(lambda m: m[0] if len(m[0]) == 2 else f"&#{ord(m[0])};", markdown)
 
 
+def inert_offsets(markdown: str) -> Callable[[int], int]:
+    """Return a function from an offset in the Markdown to that in its inert form."""
+    escaped = _OPENERS.finditer(markdown) if inert(markdown) != markdown else ()
+    starts = [match.start() for match in escaped if len(match[0]) == 1]
+    return lambda at: at + bisect_left(starts, at) * (len("&#60;") - 1)
+
+
 def excerpt(text: str, characters: int = 600) -> str:
-    """For an event, which stays small."""
+    """For an event, which stays small and shows no reference's syntax."""
+    text = without_references(text[: characters * 4])
     return inert(text if len(text) <= characters else f"{text[:characters]}…")
 
 

@@ -13,8 +13,10 @@ PHRASES: dict[str, tuple[str, str]] = {
     "files": ("Files", "文件"),
     "notes": ("Notes", "请注意"),
     "unfinished": ("Not finished", "未完成的部分"),
-    "all_clear": ("The checks found nothing wrong.", "检查未发现问题。"),
-    "found_problems": ("The checks found {count} problem(s).", "检查发现 {count} 个问题。"),
+    "examined": (
+        "Code checked the writes and {datasets} dataset(s), and found {count} problem(s).",
+        "程序检查了写入操作和 {datasets} 个数据集，发现 {count} 个问题。",
+    ),
     "gave_up": ("The agent could not finish the errand.", "未能完成任务。"),
     "step_limit": ("The limit of {steps} steps was reached.", "已达到 {steps} 步的上限。"),
     "no_progress": (

@@ -1,17 +1,19 @@
 """The last node: the answer, checked by code, and the run's status."""
 
+from contextlib import suppress
 from typing import Any
 
 from ..domain.events import FinalAnswer, Note, SummaryPart
 from ..domain.journal import RUN, Closed, Decision, Summary, Warned
 from ..domain.state import Ending, RunState
 from ..prompts import compact_json
-from ..tools.data.claims import Flag, check_claims, mark_claims
-from .answer import write_answer, write_result
+from ..tools.figures.check import Checked, check
+from ..tools.figures.marks import marked
+from .answer import Returned, write_answer, write_result
 from .briefing import task_lines
 from .context import RunContext
 from .evidence import dataset_doubts, failed_writes, undelivered
-from .markdown import bullets, excerpt, inert
+from .markdown import bullets, excerpt, inert, inert_offsets
 from .perform import SETBACKS
 from .records import finished_tasks
 
@@ -23,15 +25,18 @@ async def summary(state: RunState, context: RunContext) -> dict[str, Any]:
     finished = finished_tasks(context.journal)
     step = state.get("round") or max([1, *(each.report.steps for each in finished)])
     problems = failed_writes(context) + await undelivered(context)
-    text = await _draft(state, context, ending, problems, step)
+    checked = await _answer(state, context, ending, problems, step)
     result = await _result(state, context, ending, problems, step)
     if not ending["success"] and not problems:
         problems.append(context.say("gave_up"))
 
-    flags = await _flags(context, text, step)
+    if checked.nothing_read:
+        await context.warn(context.say("nothing_read"), step)
     if await _must_plan_again(state, context):
         return {"ending": None}
     await _close_inbox(context, step)
+    await context.scope.workspace.cite(checked.cited)
+    text, figures = marked(checked)
     store = context.scope.workspace.store
     datasets = await store.datasets.of_run(context.run.id)
     warnings = sorted(warning.text for warning in context.journal.all(Warned))
@@ -45,23 +50,30 @@ async def summary(state: RunState, context: RunContext) -> dict[str, Any]:
         "files": [context.cite(file) for file in {f.name: f for f in delivered}.values()],
     }
     afterword = await context.afterword(not problems) if context.afterword else None
-    parts = [mark_claims(text, flags, context.scope.language), afterword and afterword.text]
+    parts = [text, afterword and afterword.text]
     parts += [
         f"**{context.say(name)}**\n\n{bullets(lines)}" for name, lines in sections.items() if lines
     ]
-    answer = inert("\n\n".join(filter(None, parts)).strip())
+    whole = "\n\n".join(filter(None, parts)).rstrip()
+    answer, moved = inert(whole), inert_offsets(whole)
+    for figure in figures:
+        figure.start, figure.end = moved(figure.start), moved(figure.end)
 
     status = "incomplete" if problems else "completed"
-    count = len(problems) + len(flags)
     work = bullets(task_lines(context, finished[-20:])) or context.say("none")
     notes: list[Note] = [SummaryPart(sub_type="completed_work", step=step, content=work)]
     if problems:
         reasons = inert(bullets(problems))
         notes.append(SummaryPart(sub_type="incomplete_reasons", step=step, content=reasons))
-    evaluation = context.say("found_problems" if count else "all_clear", count=count)
-    notes.append(SummaryPart(sub_type="evaluation", step=step, content=evaluation))
-    flagged = [flag.text for flag in flags]
-    final = FinalAnswer(step=step, content=answer, status=status, flagged=flagged, result=result)
+    notes.append(SummaryPart(sub_type="evaluation", step=step, content=inert(checked.count())))
+    final = FinalAnswer(
+        step=step,
+        content=answer,
+        status=status,
+        figures=figures,
+        flagged=checked.flagged,
+        result=result,
+    )
     if afterword:
         final.replay = afterword.replay
     outcome = Summary(status=status, answer=answer, result=result)
@@ -86,31 +98,33 @@ async def _close_inbox(context: RunContext, step: int) -> None:
             await context.warn(context.say("too_late", message=excerpt(late.message, 200)), step)
 
 
-async def _draft(
+async def _answer(
     state: RunState, context: RunContext, ending: Ending, problems: list[str], step: int
-) -> str:
-    """Have the answer written, unless an agent that worked alone has written it already."""
+) -> Checked:
+    """Have the answer written, unless an agent that worked alone has written it already.
+
+    If code objects to it, it goes back to its writer once.
+    """
     if context.profile.solo:
-        return ending["text"]
+        return await _checked(context, ending["text"])
     try:
-        return context.clean(await write_answer(state, context, ending, problems, step))
+        draft = await write_answer(state, context, ending, problems, step)
     except SETBACKS as error:
         await context.warn(str(error), step)
         texts = [each.report.text for each in finished_tasks(context.journal)]
-        return "\n\n".join(dict.fromkeys([*texts[-3:], ending["text"]]))
+        return await _checked(context, "\n\n".join(dict.fromkeys([*texts[-3:], ending["text"]])))
+    checked = await _checked(context, draft)
+    if checked.objections and not context.run.request.recipe:
+        with suppress(*SETBACKS):
+            returned = Returned(draft, checked.objections)
+            if again := await write_answer(state, context, ending, problems, step, returned):
+                return await _checked(context, again)
+    return checked
 
 
-async def _flags(context: RunContext, text: str, step: int) -> list[Flag]:
-    """Where nothing was read, as for a study plan, one note beats a mark on each figure."""
-    flags = await check_claims(context.scope, text)
-    if any(flag.kind == "figure" for flag in flags):
-        workspace = context.scope.workspace
-        if not await workspace.datasets() and not any(
-            s.location for s in await workspace.snapshots()
-        ):
-            await context.warn(context.say("nothing_read"), step)
-            return [flag for flag in flags if flag.kind != "figure"]
-    return flags
+async def _checked(context: RunContext, text: str) -> Checked:
+    warnings = [warning.text for warning in context.journal.all(Warned)]
+    return await check(context.scope, context.clean(text).strip(), own_words=warnings)
 
 
 async def _result(
@@ -124,7 +138,7 @@ async def _result(
     except SETBACKS as error:
         problems.append(context.say("no_result", cause=error))
         return None
-    if flags := await check_claims(context.scope, compact_json(result).replace(",", ", ")):
-        values = ", ".join(flag.text for flag in flags[:20])
+    checked = await check(context.scope, compact_json(result).replace(",", ", "), asks_model=False)
+    if values := ", ".join(checked.flagged[:20]):
         await context.warn(context.say("unsourced", values=values), step)
     return result

@@ -63,7 +63,7 @@ async def _judge(state: RunState, context: RunContext, batch: list[FinishedTask]
     faults = [fault for task, _ in batch for fault in failed_writes(context, task["id"])]
     evidence = faults + dataset_doubts(context, datasets)
     sound = not faults and all(each.report.success for each in batch)
-    assessment = context.say("found_problems" if evidence else "all_clear", count=len(evidence))
+    assessment = context.say("examined", datasets=len(datasets), count=len(evidence))
     by_code = Verdict(
         assessment=assessment if sound or evidence else context.say("gave_up"),
         issues=evidence,

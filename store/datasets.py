@@ -115,7 +115,7 @@ class Snapshots:
         """Return how many bytes each snapshot takes in the store, by id and newest first."""
         query = select(snapshots.c.id, func.length(snapshots.c.body)).join(runs)
         query = query.where(runs.c.session_id == session_id).order_by(snapshots.c.fetched_ms.desc())
-        return await self._database.read(lambda c: dict(c.execute(query).tuples().all()))
+        return await self._database.read(lambda c: dict(c.execute(query).all()))
 
     async def _where(self, session_id: str, *conditions: ColumnElement[bool]) -> list[Snapshot]:
         query = select(snapshots).join(runs).where(runs.c.session_id == session_id, *conditions)

@@ -7,10 +7,12 @@ from ...domain.journal import Decision, Performed, Place
 from ...domain.runs import Prompt
 from ...domain.state import LoopState, Turn
 from ..context import RunContext
+from ..control import done
 from ..output import MAX_ACTIONS
 from ..perform import perform, record_result
 from ..progress import WINDOW, progress
 from ..records import past_steps
+from .answering import checked_done
 from .handover import hand_over
 from .situation import actions_of
 
@@ -21,6 +23,8 @@ async def act(state: LoopState, context: RunContext) -> dict[str, Any]:
     calls = context.journal.require(Decision, place.of_step).calls
     call, event_step = calls[place.position], task["round"] or place.step
     offered = {action.name: action for action in await actions_of(context, task)}
+    if context.profile.solo and not place.row:
+        offered[done.name] = checked_done(context, task, place)
     if call.name in offered:
         environment = await context.environment(task)
         result = await perform(context, environment, offered[call.name], call, place, event_step)

@@ -5,6 +5,8 @@ from typing import Any
 from ...domain.events import TaskEnded
 from ...domain.journal import Place, Report
 from ...domain.state import SubTask
+from ...tools.figures.check import print_references
+from ...tools.figures.sources import Sources
 from ..context import RunContext
 from ..markdown import excerpt
 from ..records import all_results
@@ -22,8 +24,10 @@ async def hand_over(
         files=[file for result in results for file in result.files],
     )
     step = task["round"] or max(steps, 1)
+    sources = Sources(context.scope.goal, context.scope.language)
+    printed, _ = await print_references(context.scope, report.text, sources)
     note = TaskEnded(
-        step=step, content=excerpt(report.text), task=task["id"], success=success, steps=steps
+        step=step, content=excerpt(printed), task=task["id"], success=success, steps=steps
     )
     await context.journal.record(Place(task["id"]), report, note)
     return {"turn": "done"}

@@ -10,6 +10,7 @@ from ...domain.events import StepDecided
 from ...domain.journal import Decision, Place, Withheld
 from ...domain.state import LoopState, SubTask
 from ...prompts import compact_json, prompt
+from ...tools.figures.references import without_references
 from ..context import RunContext
 from ..decide import decide
 from ..markdown import excerpt
@@ -58,7 +59,10 @@ async def think(state: LoopState, context: RunContext) -> dict[str, Any]:
 
 def _told(call: Call, seen: Observation) -> dict[str, str]:
     """Describe a call to people, with the label that the page had beside its index."""
-    told = {"name": call.name, "arguments": compact_json(call.arguments)[:300]}
+    told = {
+        "name": call.name,
+        "arguments": without_references(compact_json(call.arguments)[:1500])[:300],
+    }
     if isinstance(index := call.arguments.get("index"), int):
         element = re.search(rf"\[{index}\]{_LABELLED}", seen.text, re.MULTILINE)
         if element and (label := element[1].strip()):

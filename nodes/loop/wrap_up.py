@@ -29,5 +29,7 @@ async def wrap_up(state: LoopState, context: RunContext) -> dict[str, Any]:
         previous = context.journal.get(Decision, Place(task["id"], steps))
         ending = {"success": False, "text": previous.thought.memory if previous else ""}
     success = ending["success"] and not stuck
+    if context.profile.solo and not success:  # As a warning, it is not taken for the agent's claim.
+        await context.warn(reason, steps)
     text = ending["text"] if success else f"{ending['text']}\n\n{reason}".strip()
     return await hand_over(context, task, steps, success=success, text=text)

@@ -85,7 +85,10 @@ async def test_a_figure_and_a_url_from_no_source_are_flagged(app, model, site):
     answer = "Tea costs 38 yuan and coffee 54 yuan, says https://example.com/menu"
     model.script = Cast(browser=[go(site.url), done(answer)])
     events = await app.run(agent="browser")
-    assert events.of("summary_overview")[0]["data"]["flagged"] == ["54", "https://example.com/menu"]
+    assert events.of("summary_overview")[0]["data"]["flagged"] == [
+        "54 yuan",
+        "https://example.com/menu",
+    ]
 
 
 async def test_prose_for_which_nothing_was_read_gets_one_note_instead_of_marks(app, model):

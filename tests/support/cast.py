@@ -95,7 +95,8 @@ class Cast:
     """
 
     def __init__(self, **parts):
-        self.parts = {"Verdict": PASS, "summary": "Here is the result.", **parts}
+        usual = {"Verdict": PASS, "Addresses": {"figures": []}, "summary": "Here is the result."}
+        self.parts = usual | parts
 
     def __call__(self, chat):
         part = part_of(chat)

@@ -71,14 +71,22 @@ class ScriptedModel(Site):
 
 
 class ScriptedDecider:
-    """Set `script` to a function of a Question that returns the reply's JSON or text."""
+    """Set `script` to a function of a Question that returns the reply's JSON or text.
+
+    The check of typed figures gets `addresses`, and its questions are kept in `checks`.
+    """
 
     def __init__(self):
         self.script = None
+        self.addresses = []
+        self.checks = []
         self.questions = []
         self.tokens = 12_000
 
     async def decide(self, question):
+        if question.shape.name == "Addresses":
+            self.checks.append(question)
+            return question.shape.parse({"figures": self.addresses})
         self.questions.append(question)
         return question.shape.parse(self.script(question))
 

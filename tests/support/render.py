@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from handiwork.domain.datasets import Column, Dataset, Receipt, Source
+from handiwork.domain.journal import Place
 from handiwork.tools.render.renderer import Brief
 
 SERVED_POLICY = (
@@ -51,7 +52,7 @@ def weather(**fields):
 async def brief_for(scope, *datasets, sub_task="Show it.", findings=""):
     for each in datasets:
         await scope.workspace.add_dataset(each)
-    return Brief("task/1", sub_task, findings, await scope.workspace.datasets())
+    return Brief(Place("t1", 1), sub_task, findings, await scope.workspace.datasets())
 
 
 async def text_of(scope, file_id):

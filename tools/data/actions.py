@@ -12,9 +12,9 @@ from ...domain.threads import in_thread
 from ...prompts import compact_json
 from ..action import action
 from ..environment import Environment
+from ..figures.passages import quotation, without_brackets
+from ..figures.written import figures_in
 from .build import build_dataset
-from .checks.figures import figures_in
-from .checks.finding import folded, occurrences, phrase
 from .documents import stored_file
 from .ingest import read_tables
 from .judge import with_judged_column
@@ -104,7 +104,7 @@ async def record_data(
     for number, row in enumerate(rows, 1):
         if len(row) != len(columns):
             raise ActionError(f"Row {number} has {len(row)} values for {len(columns)} columns.")
-    sources, goal = [Source(kind="model")], folded(scope.goal)
+    sources, goal = [Source(kind="model")], scope.goal
     if origin == "user":
         sources.append(await scope.workspace.snapshot("user", "", "", scope.goal))
 
@@ -132,10 +132,14 @@ async def record_data(
 
 def _was_typed(text: str, goal: str) -> bool:
     """In the user's own spelling, or as the same number: 12000 for 1.2万, 5 in "3,5,8"."""
-    if any(occurrences(goal, phrase(text))):
+    own, said = ([figure.value for figure in figures_in(each)] for each in (text, goal))
+    sizes = {getattr(value, "size", value) for value in said}
+    if any(getattr(value, "size", value) not in sizes for value in own):
+        return False
+    if re.fullmatch(r"-?\d+(\.\d+)?", text):
         return True
-    number = re.fullmatch(r"-?\d+(\.\d+)?", text)
-    return bool(number) and any(float(text) in f.values for f in figures_in(goal))
+    pattern = quotation(without_brackets(text))
+    return text in goal if pattern is None else pattern.search(goal) is not None
 
 
 @action(reads_only=True)

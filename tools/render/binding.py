@@ -11,6 +11,7 @@ from bs4.element import NavigableString, Tag
 from pydantic import ValidationError
 
 from ...domain.datasets import Source
+from ...domain.figures import Figure
 from ...domain.files import StoredFile
 from .charts.drawing import Chart, add_chart
 from .charts.spec import ChartSpec
@@ -23,6 +24,7 @@ from .receipts import PageReceipts, web_link
 from .sanitise import fragment, is_app_link
 from .selection import Library, SpecError, find_dataset
 from .slots import SLOT
+from .stated import figure_element
 from .units import spellings
 
 _BLOCKS = ("p", "li", "td", "th")
@@ -37,6 +39,8 @@ class Materials:
     """By file name, and by the URL that each came from."""
     read: list[Source] = field(default_factory=list)
     """What the session has read. A link to one of these gets its number."""
+    figures: list[Figure] = field(default_factory=list)
+    """What the slots of the kind "figure" stand for."""
 
 
 class Binder:
@@ -97,9 +101,17 @@ class Binder:
             typed = spellings(unit)
             if not (after.lstrip().startswith(typed) or before.endswith(typed)):
                 text = with_unit(text, unit)
-        return [before, self._part("cell", cell, text), after]
+        element = self._part("cell", cell, text)
+        element["data-state"] = "unchecked" if cell.mark in ("model", "unverified") else "confirmed"
+        return [before, element, after]
 
     def _embed(self, kind: str, argument: Any) -> Tag | str:
+        if kind == "figure":
+            figure = self._materials.figures[argument]
+            for cell in figure.receipt.cells if figure.receipt and figure.bound else ():
+                dataset = self._receipts.library[cell.dataset]
+                self._notes += self._receipts.notes(dataset, [cell.column], len(dataset.rows))
+            return figure_element(figure, self._receipts, self._materials.read)
         if kind == "cite":
             numbers = sorted(map(self._receipts.cite, self._receipts.library[argument].sources))
             return self._part("cites", numbers) if numbers else ""

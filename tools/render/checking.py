@@ -1,98 +1,114 @@
-"""Flagging what an artifact's author typed and no source supports."""
+"""Checking what an artifact's author wrote, and leaving a slot for each of its figures."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from bs4.element import NavigableString, Tag
 
+from ...domain.figures import Figure
 from ...domain.language import Language
-from ..data.claims import Flag, check_claims, mark_claims
+from ..figures.check import Checked, check
+from ..figures.marks import link_end, marked
+from ..figures.typed import prose_of
+from ..figures.wording import say
 from ..scope import Scope
-from .draft import Draft, rewrite_text
+from .draft import Draft, plain_value, rewrite_text
 from .selection import Library
-from .slots import SLOT
-from .units import spellings
+from .slots import SLOT, slot
 from .words import words
 
 _WARNING = re.compile(r"\(⚠ [^()]*\)|（⚠ [^（）]*）")
-_NUMBER = r"-?\d(?:[\d,.]*\d)?"
-
-Piece = tuple[NavigableString | Tag, str]
-"""A run of a designed page's text, or a link, and what is checked of it."""
+_MARKUP = re.compile(r"[`~{}<>\[\]]")
 
 
 async def checked_title(scope: Scope, title: str) -> tuple[str, list[str]]:
-    """The title with its doubtful claims marked, and warnings for the user."""
-    flags = await check_claims(scope, title)
-    warnings = listed(scope.language, "unsupported", title, [flag.text for flag in flags])
-    return mark_claims(title, flags, scope.language), warnings
+    """The title with its flagged figures marked, and warnings for the user."""
+    checked = await check(scope, title, asks_model=False)
+    return marked(checked)[0], unsupported(scope.language, checked.text, checked.flagged)
 
 
-def listed(language: Language, key: str, title: str, texts: list[str]) -> list[str]:
-    """One sentence that names the doubted texts, or none if there are none."""
-    if not texts:
-        return []
-    return [words(language)[key].format(title=title, list=", ".join(dict.fromkeys(texts)))]
+def unsupported(language: Language, title: str, texts: list[str]) -> list[str]:
+    """One sentence that names the flagged texts, or none if there are none."""
+    listed = ", ".join(dict.fromkeys(texts))
+    return [words(language)["unsupported"].format(title=title, list=listed)] if texts else []
 
 
-def pieces_of(draft: Draft) -> list[Piece]:
-    pieces: list[Piece] = []
+def as_own(checked: Checked) -> Checked:
+    """The figures of original prose are its author's own, so none of them is marked."""
+    return replace(checked, figures=[f for f in checked.figures if f.bound], contradictions=[])
+
+
+def slotted_markdown(checked: Checked) -> tuple[str, list[Figure]]:
+    """The Markdown with slots for its figures and bound cells, and what each slot stands for."""
+    text, prose, figures = checked.text, prose_of(checked.text), list(checked.figures)
+    for start, end, _, fact, _ in checked.bound:
+        is_figure = any(figure.start <= start < figure.end for figure in checked.figures)
+        if fact and not is_figure and prose[start:end].strip():  # words, but not in a link or code
+            receipt = fact.receipt(checked.language)
+            about = {"text": fact.shown(checked.language), "bound": True, "receipt": receipt}
+            figures.append(Figure(state="confirmed", start=start, end=end, **about))
+    edits = [(figure.start, figure.end, slot("figure", n)) for n, figure in enumerate(figures)]
+    note = " " + say(checked.language, "mark", say(checked.language, "link")).lstrip()
+    edits += [(at := link_end(text, *span), at, note) for span in checked.links]
+    for start, end, replacement in sorted(edits, reverse=True):
+        text = text[:start] + replacement + text[end:]
+    return text, figures
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A run of a designed page's text, or a link."""
+
+    node: NavigableString | Tag
+    text: str
+    """What is checked of it. It is as long as the node's own text."""
+
+
+def pieces_of(draft: Draft, library: Library) -> list[Piece]:
+    def printed(match: re.Match[str]) -> str:
+        """A cell is shown as code, which tells what the text is about and is not checked again."""
+        value = _MARKUP.sub(" ", " ".join(plain_value(match[1], library).split()))
+        return (f"`{value[: len(match[0]) - 2]}`" * bool(value)).ljust(len(match[0]))
+
+    pieces = []
     for node in draft.soup.descendants:
         if isinstance(node, NavigableString):
-            # Blanked, since the checker skips what looks like Markdown code or an embed.
-            blank = re.sub(rf"{SLOT.pattern}|[`~{{}}<>\[\]]", lambda m: " " * len(m[0]), node)
-            pieces.append((node, blank))
+            pieces.append(Piece(node, SLOT.sub(printed, _MARKUP.sub(" ", node))))
         elif isinstance(node, Tag) and node.name == "a" and node.get("href"):
-            pieces.append((node, f"<{node['href']}>"))
+            pieces.append(Piece(node, f"<{node['href']}>"))
     return pieces
 
 
-def text_of(pieces: Sequence[Piece]) -> str:
-    return "\n".join(text for _, text in pieces)
+def text_of(pieces: list[Piece]) -> str:
+    return "\n".join(piece.text for piece in pieces)
 
 
-def mark_pieces(pieces: Sequence[Piece], flags: Sequence[Flag], language: Language) -> None:
-    """`flags` are those of `text_of(pieces)`."""
-    start = 0
-    for node, text in pieces:
-        own = [
-            replace(flag, start=flag.start - start, end=flag.end - start)
-            for flag in flags
-            if start <= flag.start < start + len(text)
-        ]
-        if own and isinstance(node, Tag):
-            node.insert_after(mark_claims(text, own, language).replace(text, ""))
-        elif own:
-            node.replace_with(mark_claims(str(node), own, language))
-        start += len(text) + 1
+def slot_pieces(pieces: list[Piece], checked: Checked) -> None:
+    """`checked` is the check of `text_of(pieces)`."""
+    note, start = say(checked.language, "mark", say(checked.language, "link")), 0
+    for piece in pieces:
+        end, text = start + len(piece.text), str(piece.node)
+        edits = [(f.start, f.end, slot("figure", n)) for n, f in enumerate(checked.figures)]
+        edits += [(at, at, note) for _, at in checked.links]
+        edits = [edit for edit in edits if start <= edit[0] <= end]
+        if edits and isinstance(piece.node, Tag):
+            piece.node.insert_after(note)
+        elif edits:
+            for first, last, replacement in sorted(edits, reverse=True):
+                text = text[: first - start] + replacement + text[last - start :]
+            piece.node.replace_with(text)
+        start = end + 1
 
 
-def mark_typed(draft: Draft, library: Library, language: Language) -> list[str]:
-    """Marks, and returns, typed figures that look like a designed page's cells.
-
-    Among cards, no sentence says what a figure is about, so finding it somewhere proves nothing.
-    """
-    units = {s for d in library.values() for c in d.columns if c.unit for s in spellings(c.unit)}
-    unit = "|".join(map(re.escape, sorted(units, key=len, reverse=True))) or "(?!)"
-    figure = re.compile(
-        rf"{SLOT.pattern}|(?P<typed>(?<![\w.]){_NUMBER} ?(?:{unit})(?![A-Za-z]| ?[(（]⚠)"
-        rf"|(?=[$¥￥€£])(?:{unit}) ?{_NUMBER}(?![\d,.]* ?[(（]⚠)"
-        rf"|{_NUMBER}(?=\.?\ufdd0)|(?<=\ufdd1)\.?\d+)",
-        re.ASCII,
-    )
-    found: list[str] = []
-
-    def mark(match: re.Match[str]) -> list[Tag | str]:
-        if not match["typed"]:
-            return [match[0]]
-        found.append(match[0])
-        attributes = {"class": "hw-flag", "title": words(language)["typed"]}
-        return [draft.soup.new_tag("mark", attrs=attributes, string=match[0])]
-
-    rewrite_text(draft.soup, figure, mark)
-    draft.soup.smooth()
-    return found
+def flag_altered(pieces: list[Piece], checked: Checked) -> None:
+    """Digits typed against a cell make another number of it, whatever they are on their own."""
+    text = "\n".join(p.text if isinstance(p.node, Tag) else str(p.node) for p in pieces)
+    for figure in checked.figures:
+        before, after = text[: figure.start], text[figure.end : figure.end + 2]
+        if figure.text.isdigit() and (
+            before.endswith(("\ufdd1", "\ufdd1.")) or "\ufdd0" in after.lstrip(".")[:1]
+        ):
+            figure.state, figure.reason = "flagged", say(checked.language, "altered")
 
 
 def highlight_warnings(draft: Draft) -> None:

@@ -3,27 +3,38 @@
 import asyncio
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 from urllib.parse import unquote
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from ...domain.actions import ActionResult
-from ...domain.datasets import Source
 from ...domain.errors import ActionError, ConfigError
 from ...domain.files import StoredFile
 from ...llm.question import shape_of
 from ...prompts import prompt, untrusted
-from ..data.claims import Flag, check_claims, mark_claims
+from ..figures.addresses import is_replay
+from ..figures.check import Checked, check
+from ..figures.sources import Sources
 from ..scope import Scope
 from .asking import ask_and_build, by_relevance, load_library
 from .binding import Materials
-from .checking import listed, mark_pieces, mark_typed, pieces_of, text_of
+from .checking import (
+    as_own,
+    flag_altered,
+    pieces_of,
+    slot_pieces,
+    slotted_markdown,
+    text_of,
+    unsupported,
+)
 from .draft import Draft, designed_draft, markdown_draft
 from .engine import has_chinese_font
 from .page import save_artifact
 from .renderer import Brief, Printer
 from .selection import SpecError
+from .stated import source_of
 from .typeset import Typeset, typeset
 from .words import words
 
@@ -44,10 +55,15 @@ class DocumentSpec(BaseModel):
 
 
 async def render_document(scope: Scope, brief: Brief, printer: Printer) -> ActionResult:
+    drafts: list[DocumentSpec] = []
+
     async def build(spec: DocumentSpec) -> ActionResult:
+        drafts.append(spec)
+        may_object = len(drafts) == 1 and not await is_replay(scope)
         usual: list[Format] = ["pdf"] if spec.template else ["markdown", "pdf"]
         formats = ["html", *(spec.formats or usual)]
-        return await publish_spec(scope, printer, spec.model_copy(update={"formats": formats}))
+        spec = spec.model_copy(update={"formats": formats})
+        return await publish_spec(scope, printer, spec, may_object=may_object)
 
     system, shape = prompt("render_document"), shape_of(DocumentSpec, _check)
     return await ask_and_build(scope, brief, system, shape, build, await _material(scope, brief))
@@ -67,10 +83,21 @@ async def publish_document(
     return await publish_spec(scope, printer, spec)
 
 
-async def publish_spec(scope: Scope, printer: Printer, spec: DocumentSpec) -> ActionResult:
+async def publish_spec(
+    scope: Scope, printer: Printer, spec: DocumentSpec, *, may_object: bool = False
+) -> ActionResult:
+    """With `may_object`, a figure that the sources contradict is an error, and not only flagged."""
     _check(spec)
+    title = await check(scope, spec.title, asks_model=False)
+    spec = spec.model_copy(update={"title": title.text})
     materials = await _materials(scope, spec.template or spec.markdown)
-    draft, notes, warnings = await _checked_draft(scope, spec, materials)
+    draft, checked, materials, notes = await _checked_draft(scope, spec, materials)
+    if objections := checked.objections if may_object else checked.unresolved:
+        raise SpecError("\n".join(objections))
+    await scope.workspace.cite(checked.cited)
+    titled = title.flagged if _states_facts(spec, materials) else []
+    notes += unsupported(scope.language, spec.title, titled)
+    warnings = unsupported(scope.language, spec.title, titled + checked.flagged)
     document = await asyncio.to_thread(typeset, spec.title, draft, materials, scope.language, notes)
     files, troubles = await _save(scope, printer, spec, document)
     warnings += troubles
@@ -79,7 +106,9 @@ async def publish_spec(scope: Scope, printer: Printer, spec: DocumentSpec) -> Ac
         f"{', '.join(file.name for file in files)}: {document.summary()}."
     )
     return ActionResult(
-        text=" ".join([text, *warnings]), files=[file.id for file in files], warnings=warnings
+        text=" ".join([text, *warnings, *checked.objections]),
+        files=[file.id for file in files],
+        warnings=warnings,
     )
 
 
@@ -112,56 +141,50 @@ async def _materials(scope: Scope, text: str) -> Materials:
         names = [name for name in (file.name, file.origin) if name]
         if any(name in text or name in cells for name in names):
             images |= dict.fromkeys(names, (file, await scope.workspace.read(file)))
-    read = [
-        Source(
-            kind="page" if "://" in each.location else "file",
-            snapshot=each.id,
-            **each.model_dump(include={"location", "title", "fetched_at"}),
-        )
-        for each in await scope.workspace.snapshots()
-    ]
+    sources = Sources(scope.goal, scope.language)
+    await sources.load_small(scope.workspace)
+    read = [source_of(snapshot) for snapshot in reversed(sources.snapshots)]
     read += [s for d in library.values() for s in d.sources if s.kind in ("page", "file", "tool")]
     return Materials(library, images, read)
 
 
 async def _checked_draft(
     scope: Scope, spec: DocumentSpec, materials: Materials
-) -> tuple[Draft, list[str], list[str]]:
-    """The draft with its doubtful claims marked; notes for its readers; warnings for the user."""
-    library, typed = materials.library, []
-    if spec.template:
-        draft = await asyncio.to_thread(designed_draft, spec.template, library)
-        pieces = pieces_of(draft)
-        flags, notes = await _flags(scope, spec, materials, text_of(pieces))
-        await asyncio.to_thread(mark_pieces, pieces, flags, scope.language)
-        typed = await asyncio.to_thread(mark_typed, draft, library, scope.language)
+) -> tuple[Draft, Checked, Materials, list[str]]:
+    """The draft with slots for its figures, their check, what they need, and notes for readers."""
+    designed = spec.template and await asyncio.to_thread(
+        designed_draft, spec.template, materials.library
+    )
+    pieces = pieces_of(designed, materials.library) if designed else []
+    text, is_factual = text_of(pieces) or spec.markdown, _states_facts(spec, materials)
+    checked = await check(scope, text, asks_model=is_factual, keeps_citations=True)
+    notes = [checked.count()] if checked.figures else []
+    if (checked.nothing_read or not is_factual) and (
+        own := as_own(checked)
+    ).figures != checked.figures:
+        checked, notes = own, [words(scope.language)["own_figures"]]
+    library = await load_library(scope, {*checked.cited} - {*materials.library})
+    library, read = {**materials.library, **library}, [*materials.read]
+    for passage in (p for f in checked.figures if f.receipt for p in f.receipt.passages):
+        if all(source.snapshot != passage.snapshot for source in read):
+            stored, session = scope.workspace.store.snapshots, scope.workspace.session_id
+            read.append(source_of(await stored.get(session, passage.snapshot)))
+    if designed:
+        flag_altered(pieces, checked)
+        await asyncio.to_thread(slot_pieces, pieces, checked)
+        draft, figures = designed, checked.figures
     else:
-        flags, notes = await _flags(scope, spec, materials, spec.markdown)
-        marked = mark_claims(spec.markdown, flags, scope.language)
-        draft = await asyncio.to_thread(markdown_draft, spec.title, marked, library)
-    in_title, _ = await _flags(scope, spec, materials, spec.title)
-    titled = [flag.text for flag in in_title]
-    retyped = listed(scope.language, "typed_list", spec.title, typed)
-    notes += retyped + listed(scope.language, "unsupported", spec.title, titled)
-    doubted = listed(scope.language, "unsupported", spec.title, titled + [f.text for f in flags])
-    return draft, notes, doubted + retyped
+        markdown, figures = slotted_markdown(checked)
+        draft = await asyncio.to_thread(markdown_draft, spec.title, markdown, library)
+    return draft, checked, replace(materials, library=library, read=read, figures=figures), notes
 
 
-async def _flags(
-    scope: Scope, spec: DocumentSpec, materials: Materials, text: str
-) -> tuple[list[Flag], list[str]]:
-    """The figures of original prose are its author's own: one note says so in place of flags.
-
-    Prose that cites a dataset or a page is never original, whatever its author says.
-    """
-    flags = await check_claims(scope, text)
+def _states_facts(spec: DocumentSpec, materials: Materials) -> bool:
+    """Prose that cites a dataset or a page is never original, whatever its author says."""
     body = spec.template or spec.markdown
     sourced = [s for d in materials.library.values() for s in d.sources if s.kind != "model"]
     cites = sourced or any(s.location and s.location in body for s in materials.read)
-    if cites or (not spec.original and (materials.read or await scope.workspace.datasets())):
-        return flags, []
-    links = [flag for flag in flags if flag.kind == "url"]
-    return links, [words(scope.language)["own_figures"]] if flags != links else []
+    return bool(cites or not spec.original)
 
 
 async def _save(

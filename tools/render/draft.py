@@ -44,7 +44,7 @@ def designed_draft(template: str, library: Library) -> Draft:
     raw = fragment(run_template(template, library))
 
     def plain(text: str) -> str:
-        return SLOT.sub(lambda match: _plain_value(match[1], library), text)
+        return SLOT.sub(lambda match: plain_value(match[1], library), text)
 
     css = "\n".join(plain(style.string or "") for style in raw.find_all("style"))
     for tag in raw.find_all(True):
@@ -88,7 +88,7 @@ def _as_link(match: re.Match[str]) -> list[Tag | str]:
     return [link, match[0][len(url) :]]
 
 
-def _plain_value(code: str, library: Library) -> str:
+def plain_value(code: str, library: Library) -> str:
     kind, arguments = read_slot(code)
     try:
         value = library[arguments[0]].rows[arguments[1]][arguments[2]] if kind == "cell" else None

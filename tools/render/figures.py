@@ -6,6 +6,9 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from ...domain.datasets import Dataset, Value
+from ..data.values.text import HAN
+from ..data.values.units import split_unit
+from ..figures.amounts import dressed
 
 GAP = "–"
 
@@ -39,11 +42,10 @@ def is_number(value: Value) -> bool:
 
 
 def with_unit(text: str, unit: str | None) -> str:
+    """A cell's digits with its currency, scale and unit: $48,215 million, 5.4万亿元, 28°C."""
     if not unit or text == GAP:
         return text
-    if re.fullmatch(r"[A-Z]{0,2}[$¥￥€£₩₹]", unit):
-        return f"-{unit}{text[1:]}" if text.startswith("-") else unit + text
-    return f"{text} {unit}" if unit[0].isascii() and unit[0].isalpha() else text + unit
+    return dressed(text, *split_unit(unit), "zh" if HAN.search(unit) else "en")
 
 
 def _decimal(value: Value, computed: bool) -> Decimal:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC
 from typing import Any, Literal, NamedTuple
 
-from ...domain.datasets import Dataset, Source, Value
+from ...domain.datasets import Column, Dataset, Source, Value
 from ...domain.language import Language
 from .figures import is_number, writer
 from .selection import Library, heading, unit_beside
@@ -78,6 +78,15 @@ class PageReceipts:
         )
         self.cells.append(cell)
         self._cells[dataset.id, row, index] = cell
+        return cell
+
+    def lone_value(self, text: str, source: Source) -> ShownCell:
+        """A cell for a value that is in no dataset, because it was quoted or calculated."""
+        self.columns.append(Column(name="").model_dump() | {"heading": "", "beside": ""})
+        cell = ShownCell(
+            len(self.cells), len(self.columns) - 1, text, text, self.cite(source), text, ""
+        )
+        self.cells.append(cell)
         return cell
 
     def cite(self, source: Source) -> int:

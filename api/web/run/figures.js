@@ -1,67 +1,29 @@
-// Makes a figure in an answer open the receipt of the cell that holds it.
+// Shows the state of each figure of an answer, and makes it open its receipt.
 
+import { toast } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/words.js";
-import { showReceipts } from "../panel/receipt.js";
+import { showFigure } from "../panel/receipt.js";
 
-/** @typedef {import("../lib/types.js").Cell} Cell */
+/**
+ * @typedef {{value: string, formula: string, cells: {dataset: string, row: number | null, column: number}[],
+ *   passages: {snapshot: string, start: number, end: number}[]}} FigureReceipt
+ * @typedef {{text: string, state: string, reason: string, receipt: FigureReceipt | null}} Figure
+ */
 
-const FIGURE = /(?<![\w.:/-])[-−]?\d+(?:,\d{3})*(?:\.\d+)?(?!\d|[:/-]\d|\.\d| ?[年月日号])/g;
-const MOST_CELLS = 50_000;
-/** A number with fewer digits could match a cell by chance, unless its row is named beside it. */
-const TELLING_DIGITS = 3;
+const STATES = ["confirmed", "flagged", "unchecked"];
 
-/** @param {string} text */
-const numberOf = (text) => Number(text.replaceAll(",", "").replace("−", "-"));
-
-/** @param {HTMLElement} answer @param {import("./feed.js").Feed} feed */
-export async function linkFigures(answer, feed) {
-  const small = feed.run.datasets.filter((each) => each.rowCount * each.columns.length <= MOST_CELLS);
-  const cells = byNumber(await Promise.all(small.map((each) => feed.dataset(each.id))));
-  const walker = document.createTreeWalker(answer, NodeFilter.SHOW_TEXT);
-  /** @type {Text[]} */
-  const texts = [];
-  while (walker.nextNode()) texts.push(/** @type {Text} */ (walker.currentNode));
-  for (const text of texts.filter((each) => !each.parentElement?.closest("a, code"))) {
-    const around = (text.parentElement?.closest("tr, li, p") ?? answer).textContent ?? "";
-    for (const match of [...text.data.matchAll(FIGURE)].reverse()) {
-      const found = holders(cells.get(numberOf(match[0])) ?? [], match[0], around);
-      if (!found.length) continue;
-      const figure = text.splitText(match.index);
-      figure.splitText(match[0].length);
-      const attributes = { type: "button", class: "figure", title: t("whereFrom") };
-      figure.replaceWith(h("button", { ...attributes, onclick: () => showReceipts(feed, found) }, match[0]));
-    }
+/** @param {HTMLElement} answer @param {Figure[]} figures @param {import("./feed.js").Feed} feed */
+export function showFigures(answer, figures, feed) {
+  for (const place of answer.querySelectorAll("span[data-figure]")) {
+    const figure = figures[Number(place.getAttribute("data-figure"))];
+    const attributes = { class: "figure", "data-state": figure.state, title: figure.reason || t("whereFrom") };
+    const open = () => showFigure(feed, figure).catch((error) => toast(error.message));
+    const control = place.closest("a") ? h("span", attributes) : h("button", { ...attributes, type: "button", onclick: open });
+    control.append(...place.childNodes);
+    place.replaceWith(control);
   }
-}
-
-/** Each number cell, by its value and by the number as its source wrote it (496 for "496万").
- * @param {import("../lib/types.js").Dataset[]} datasets */
-function byNumber(datasets) {
-  /** @type {Map<number, Cell[]>} */
-  const cells = new Map();
-  for (const dataset of datasets) {
-    for (const [row, values] of dataset.rows.entries()) {
-      for (const [column, value] of values.entries()) {
-        if (typeof value !== "number") continue;
-        const written = dataset.receipts[row][column][1].match(FIGURE);
-        for (const key of new Set([value, written?.length === 1 ? numberOf(written[0]) : value])) {
-          if (!cells.has(key)) cells.set(key, []);
-          cells.get(key)?.push({ dataset, row, column });
-        }
-      }
-    }
-  }
-  return cells;
-}
-
-/** @param {Cell[]} equal @param {string} figure @param {string} around */
-function holders(equal, figure, around) {
-  /** @param {Cell} cell */
-  const labels = ({ dataset, row }) =>
-    dataset.rows[row].filter((value) => typeof value === "string" && value.length > 1 && around.includes(value)).length;
-  const best = equal.reduce((most, cell) => Math.max(most, labels(cell)), 0);
-  if (best) return equal.filter((cell) => labels(cell) === best).slice(0, 3);
-  const unique = new Set(equal.map((cell) => cell.dataset)).size === equal.length;
-  return unique && figure.replace(/\D/g, "").length >= TELLING_DIGITS ? equal.slice(0, 3) : [];
+  const counts = STATES.map((state) => ({ state, n: figures.filter((figure) => figure.state === state).length }));
+  const legend = counts.filter(({ n }) => n).map(({ state, n }) => h("span", { "data-state": state }, t(`figures.${state}`, { n })));
+  if (legend.length) answer.append(h("p", "tally", ...legend));
 }

@@ -4,7 +4,7 @@ import { downloadUrl, isActive, isResumable } from "../lib/api.js";
 import { button, toast } from "../lib/controls.js";
 import { fill, h, icon, prose, redraw } from "../lib/dom.js";
 import { size, t } from "../lib/words.js";
-import { linkFigures } from "./figures.js";
+import { showFigures } from "./figures.js";
 import { approvalCard, failureCard, questionCard } from "./prompts.js";
 import { recipeTools } from "./recipe.js";
 import { meter } from "./status.js";
@@ -71,6 +71,7 @@ class Answer {
   add(event) {
     if (event.subType === "summary_overview") {
       fill(this.element, prose(event));
+      showFigures(this.element, event.data.figures ?? [], this.feed);
       this.#final = true;
     } else if (event.subType === "answer_delta") {
       if (event.html || !event.data.offset) fill(this.element, prose(event, "draft"));
@@ -79,8 +80,10 @@ class Answer {
     }
   }
 
-  /** Once the run's record has its files and datasets. */
+  /** Once the run has stopped, and its record has its files. What it left half written is a draft. */
   settle() {
+    const draft = !this.#final && this.element.querySelector(".draft");
+    if (draft && !this.element.querySelector(".tally")) draft.before(h("p", "tally", t("draftAnswer")));
     if (!this.#final || this.#settled) return;
     this.#settled = true;
     // The answer ends with a list of its files, for clients that have no cards for them.
@@ -89,7 +92,6 @@ class Answer {
       list.previousElementSibling?.remove();
       list.remove();
     }
-    linkFigures(this.element, this.feed).catch(() => null); // the figures then stay plain text
   }
 
   /** @param {HTMLAnchorElement | null} link */

@@ -62,7 +62,7 @@ async def test_the_richest_form_that_fits_is_sent(scope, decider):
     decider.script = lambda _: NOTHING
     document = page(html)
     for form in (document.html, document.markdown, document.text):
-        decider.tokens = count_tokens(form) + 800
+        decider.tokens = count_tokens(form) + 1100
         await extract(scope, document, "tea")
     as_html, as_markdown, as_text = map(shown, decider.questions)
     assert '<p><b>Tea</b> <a href="https://example.com/tea">' in as_html
@@ -77,7 +77,7 @@ async def test_the_richest_form_that_fits_is_sent(scope, decider):
         "<p>Tea costs 38, while rice costs 7.</p>",
         "<p>We pay 38 for tea; 7 for rice.</p>",
         "<table><tr><td>Tea<td>38<tr><td>Rice<td>7</table>",
-        "<table><tr><th>Item<th>Tea<th>Rice<tr><td>Price<td>38<td>7</table>",
+        "<p>Tea and rice cost 38 and 7, respectively.</p>",
         "<div><h3>Tea</h3><p>Fresh</p><b>38</b></div><div><h3>Rice</h3><p>Dry</p><b>7</b></div>",
     ],
 )
@@ -88,11 +88,96 @@ async def test_a_value_is_verified_only_with_its_rows_label(scope, html):
         assert [row[1].verified for row in dataset.receipts] == [verified] * 2
 
 
+STATEMENT = """<h1>Northwind</h1><p>In millions of US dollars, except per-share data.</p>
+<table><caption>Income</caption><tr><th>Item<th>2024<th>2023
+<tr><td>Revenue<td>48,215<td>43,870<tr><td>Other income<td>(312)<td>148</table>
+<h2>Staff</h2><table><tr><th rowspan=2>Site<th colspan=2>2024<tr><th>Q1<th>Q2
+<tr><td>Oslo<td>5<td>6<tr><td>Bergen<td>7<td>7</table>"""
+
+
+async def copied(scope, html, **reply):
+    scope.decider.script = lambda _: {"relevant": True, **reply}
+    result = await extract(scope, page(html), "figures")
+    return [await scope.workspace.dataset(name) for name in result.datasets]
+
+
+async def test_code_copies_the_named_cells_with_their_headers_and_unit(scope):
+    parts = [{"columns": ["2023", "2024"]}, {"under": "Staff", "columns": ["Q2"], "rows": ["oslo"]}]
+    income, staff = await copied(scope, STATEMENT, tables=parts)
+    assert [(c.name, c.unit) for c in income.columns[1:]] == [
+        ("2024", "million USD"),
+        ("2023", "million USD"),
+    ]
+    assert income.rows == [["Revenue", 48215, 43870], ["Other income", -312, 148]]
+    assert [(c.name, c.unit) for c in staff.columns] == [("Site", None), ("2024 Q2", None)]
+    assert staff.rows == [["Oslo", 6]] and income.outline().unverified == 0
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"),
+    [
+        ({"columns": ["2022"]}, "Item . 2024 . 2023"),
+        ({"rows": ["Profit"]}, "Profit"),
+        ({}, "Several"),
+    ],
+)
+async def test_an_address_that_no_table_has_goes_back_to_the_model(scope, part, cause):
+    with pytest.raises(ValueError, match=cause):
+        await copied(scope, STATEMENT, tables=[part])
+
+
+async def test_retyped_cells_of_a_table_are_copied_from_their_address(scope):
+    swapped = [["Revenue", "43,870", "48,215"]]
+    dataset = await rows_from(scope, page(STATEMENT), ["Item", "2024", "2023"], swapped)
+    assert dataset.rows == [["Revenue", 48215, 43870]]
+    renamed = await rows_from(scope, page(STATEMENT), ["Item", "Now", "Before"], swapped)
+    assert [cell.verified for cell in renamed.receipts[0]] == [True, False, False]
+
+
 async def test_rows_that_share_a_label_are_told_apart(scope):
-    html = "<table><tr><td rowspan=2>北京<td>2023<td>-5<tr><td>2024<td>1,600</table>"
-    rows = [["北京", "2023", "5"], ["北京", "2023", "1600"], ["北京", "2024", 1600]]
+    html = (
+        "<table><tr><th>城市<th>年<th>值<tr><td rowspan=2>北京<td>2023<td>-5<tr><td>2024<td>1,600"
+    )
+    rows = [["北京", "2023", "1600"], ["北京", "2024", 1600]]
     dataset = await rows_from(scope, page(html), ["城市", "年", "值"], rows)
-    assert [row[2].verified for row in dataset.receipts] == [False, False, True]
+    assert dataset.rows == [["北京", 2023, -5], ["北京", 2024, 1600]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "In millions\n2024 2023\nRevenue 48,215 43,870\nOther (312) 148",
+        "In millions. Revenue was 48,215 in 2024, and 43,870 in 2023.",
+    ],
+)
+@pytest.mark.parametrize("is_swapped", [False, True])
+async def test_swapped_years_are_not_verified_in_plain_text(scope, text, is_swapped):
+    values = ["48,215", "43,870"][:: -1 if is_swapped else 1]
+    row = {"passage": "Revenue … 48,215 … 43,870", "values": ["Revenue", *values]}
+    reply = {"columns": ["Item", "2024", "2023"], "rows": [row], "unit": "In millions"}
+    [dataset] = await copied(scope, f"<pre>{text}</pre>", **reply)
+    assert [cell.verified for cell in dataset.receipts[0][1:]] == [not is_swapped] * 2
+    assert dataset.columns[1].unit == "million"
+
+
+@pytest.mark.parametrize(
+    ("passage", "value", "receipt"),
+    [
+        ("handled 1,340 parcels", "1340", ("1,340", True)),
+        ("earned $2.5 million", "2.5", ("$2.5 million", True)),
+        ("earned $2.5 million", "2.5 billion", ("2.5 billion", False)),
+        ("handled 1,340 parcels", "340", ("340", False)),
+        ("handled 880 parcels", "880", ("880", False)),
+        ("", "1,340", ("1,340", False)),
+    ],
+)
+async def test_a_quoted_value_is_located_under_its_heading(scope, passage, value, receipt):
+    html = """<h2>Swift</h2><h3>Volume</h3>
+    <p>It handled 1,340 parcels, lost 12 and earned $2.5 million.
+    <h2>Rapid</h2><p>It handled 880 parcels."""
+    rows = [{"passage": passage, "values": ["Swift", value]}, {"values": ["Rapid", None]}]
+    [dataset] = await copied(scope, html, columns=["Carrier", "Figure"], rows=rows)
+    assert dataset.receipts[0][1][1:] == receipt
 
 
 async def test_gaps_stay_gaps_and_invented_rows_are_unverified(scope):
@@ -192,5 +277,6 @@ async def test_ranks_above_labels_and_wrapped_sentences_are_verified(scope):
         "3\nSalt, which the annual report calls the smallest of its lines, sold\n52 in all. Next"
     )
     rows = [["1", "Tea", "38"], ["2", "Rice", "7"], ["3", "Salt", "52"]]
+    rows = [{"passage": " … ".join(row), "values": row} for row in rows]
     dataset = await rows_from(scope, Document.from_text(text, URL), ["#", "Item", "Sold"], rows)
     assert dataset.outline().unverified == 0

@@ -72,10 +72,10 @@ async def test_a_typed_figure_does_not_pass_as_sourced(scope):
     )
     page = BeautifulSoup(html, "html.parser")
     assert [cell.get_text() for cell in page.select(".hw-cell, [data-cell]")] == ["29°C"]
-    assert [flag.get_text() for flag in page.select(".hw-flag")] == ["31°C", "1"]
-    assert page.select_one(".hw-warning").parent.get_text().startswith("4,870")
+    assert [flag.get_text() for flag in page.select(".hw-flag")] == ["1", "4,870"]
+    assert page.select_one("[data-state=unchecked]").get_text() == "31°C"
     assert "45°C" not in html
-    assert len(result.warnings) == 2
+    assert len(result.warnings) == 1
 
 
 @pytest.mark.parametrize(

@@ -118,7 +118,7 @@ async def test_unsupported_figures_and_links_are_flagged(scope):
         "[Sales](https://news.example/a) were 4,210. Costs were 977. See https://no.example/b"
     )
     page, edition, result = await publish(scope, markdown)
-    assert len(page.select(".hw-warning")) == edition.count("⚠") == 2
+    assert len(page.select(".hw-warning, .hw-flag")) == edition.count("⚠") == 2
     assert result.warnings == ["In “Report”, no source supports: 977, https://no.example/b."]
     assert [item.a.get_text() for item in page.select(".hw-footer li")] == ["News"]
     assert page.select_one(".hw-cite a")["href"] == "#source-1"

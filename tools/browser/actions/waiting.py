@@ -9,7 +9,8 @@ from collections.abc import Callable
 from ....domain.actions import ActionResult
 from ....domain.errors import ActionError
 from ...action import action
-from ...data.checks.figures import figures_in
+from ...figures.amounts import Amount
+from ...figures.written import figures_in
 from ..environment import BrowserEnvironment
 from ..frame import Frame
 from ..link import Gone
@@ -75,10 +76,12 @@ def _test_for(figure: str | None) -> Callable[[str], bool]:
 
     def holds(following: str) -> bool:
         following = _SPLIT_DECIMAL.sub(".", following)
-        found = next(figures_in(following), None)
-        if not (found and found.values and _LEAD.fullmatch(following[: found.start])):
+        found = next(iter(figures_in(following)), None)
+        if not (found and _LEAD.fullmatch(following[: found.start])):
             return False
-        return compare(found.values[0], bound)
+        value = found.value
+        size = value.size if isinstance(value, Amount) else value.year if found.is_bare else None
+        return size is not None and compare(float(size), bound)
 
     return holds
 

@@ -27,9 +27,9 @@ SCALE = "|".join(
 CURRENCY = r"(?:US|HK|NT|JP|CN|[ACSR])?[$¥]|[€£₹₩₽]|USD|EUR|GBP|CNY|RMB|JPY|HKD|CHF|CAD|AUD"
 
 _FAMILIES = [
-    {"¥ 元 块 CNY RMB CN¥ 人民币": "1"},
-    {"$ US$ USD 美元": "1"},
-    {"€ EUR 欧元": "1"},
+    {"¥ 元 块 CNY RMB CN¥ 人民币 yuan": "1"},
+    {"$ US$ USD 美元 dollars": "1"},
+    {"€ EUR 欧元 euros": "1"},
     {"£ GBP 英镑": "1"},
     {"mm 毫米": ".001", "cm 厘米": ".01", "m 米 metres meters": "1", "km 公里 千米": "1000",
      "in": ".0254", "ft": ".3048", "mi miles": "1609.344"},
@@ -44,7 +44,7 @@ _FAMILIES = [
     {"KB/s": "1", "MB/s": "1024", "GB/s": "1048576", "TB/s": "1073741824"},
     {"Hz": "1", "kHz": "1e3", "MHz": "1e6", "GHz": "1e9"},
     {"Wh": "1", "kWh 千瓦时": "1e3", "MWh": "1e6", "GWh": "1e9", "TWh": "1e12"},
-    {"%": "1", "‰": ".1"},
+    {"% percent": "1", "‰": ".1"},
     {"pp 个百分点 百分点": "1", "bp 个基点 基点": ".01"},
     {"km/h": "1", "m/s": "3.6", "mph": "1.609344"},
     {"W": "1", "kW 千瓦": "1e3", "MW": "1e6", "GW": "1e9"},

@@ -1,1 +1,0 @@
-"""Finding figures, links and values in what a session has read."""

@@ -1,0 +1,91 @@
+"""What a conversation has read, loaded only as far as one text needs it."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from ...domain.datasets import Dataset, DatasetOutline, Snapshot
+from ...domain.language import Language
+from ...store.workspace import Workspace
+from ..data.values.units import SCALE, SCALES
+from .passages import readable
+from .written import Written, figures_in
+
+_DATASET_ID = re.compile(r"\bd[1-9]\d*\b", re.ASCII)
+_STATED_SCALE = re.compile(rf"(?<![\d.A-Za-z])(?<!\d )(?:(?<=[$¥€£])|(?![A-Za-z]\b))({SCALE})")
+_SMALL_CELLS, _MOST_CELLS = 20_000, 60_000
+# Snapshots are measured as they are stored, where text takes about a third of its length.
+_SMALL_BYTES, _MOST_BYTES = 500_000, 1_000_000
+
+
+class Sources:
+    """It holds the newest small datasets and snapshots, and the datasets that a text names."""
+
+    def __init__(self, goal: str, language: Language) -> None:
+        self.goal = goal
+        self.language: Language = language
+        self.outlines: dict[str, DatasetOutline] = {}
+        self.datasets: dict[str, Dataset] = {}
+        self.snapshots: list[Snapshot] = []
+        """The newest comes first."""
+        self.unread: list[str] = []
+        """The ids of the snapshots that were left in the store."""
+        self._figures: dict[str, list[Written]] = {}
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it holds all that was read, so that what it lacks is nowhere."""
+        return not self.unread and len(self.datasets) == len(self.outlines)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.outlines or self.unread or any(s.location for s in self.snapshots))
+
+    async def load_named(self, workspace: Workspace, text: str) -> None:
+        self.outlines = self.outlines or {o.id: o for o in await workspace.datasets()}
+        await self._load(workspace, _DATASET_ID.findall(text))
+
+    async def load_small(self, workspace: Workspace) -> None:
+        await self.load_named(workspace, "")
+        cells = {o.id: o.row_count * len(o.columns) for o in reversed(self.outlines.values())}
+        await self._load(workspace, _within(cells, _SMALL_CELLS, _MOST_CELLS))
+        if not self.snapshots and not self.unread:
+            sizes = await workspace.store.snapshots.sizes(workspace.session_id)
+            chosen = dict.fromkeys(_within(sizes, _SMALL_BYTES, _MOST_BYTES))
+            self.unread = [name for name in sizes if name not in chosen]
+            self._add(await workspace.store.snapshots.of_session(workspace.session_id, chosen))
+
+    async def load_unread(self, workspace: Workspace) -> None:
+        """For a quotation or a link that the newest snapshots do not hold."""
+        self._add(await workspace.store.snapshots.of_session(workspace.session_id, self.unread))
+        self.unread = []
+
+    def figures_of(self, snapshot: Snapshot) -> list[Written]:
+        if snapshot.id not in self._figures:
+            self._figures[snapshot.id] = figures_in(readable(snapshot.text))
+        return self._figures[snapshot.id]
+
+    @cached_property
+    def stated_scales(self) -> set[int]:
+        """The multiples that the sources state apart from any number, as "In millions" does."""
+        texts = [snapshot.text for snapshot in self.snapshots]
+        texts += [" ".join([o.title, *o.notes]) for o in self.outlines.values()]
+        texts += [column.name for o in self.outlines.values() for column in o.columns]
+        return {SCALES[word] for text in texts for word in _STATED_SCALE.findall(text)}
+
+    async def _load(self, workspace: Workspace, names: Iterable[str]) -> None:
+        for name in names:
+            if name in self.outlines and name not in self.datasets:
+                self.datasets[name] = await workspace.dataset(name)
+
+    def _add(self, oldest_first: list[Snapshot]) -> None:
+        """A page that was seen at several steps counts once."""
+        different = {(s.location, s.text): s for s in [*oldest_first, *reversed(self.snapshots)]}
+        self.snapshots = sorted(different.values(), key=lambda s: s.fetched_at)[::-1]
+
+
+def _within(sizes: dict[str, int], each: int, total: int) -> Iterable[str]:
+    for name, size in sizes.items():
+        if size <= min(each, total):
+            total -= size
+            yield name
