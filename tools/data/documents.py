@@ -11,6 +11,7 @@ from typing import Self
 from ...domain.datasets import SourceKind
 from ...domain.errors import ActionError, NotFound
 from ...domain.files import StoredFile
+from ...domain.threads import stoppable
 from ..scope import Scope
 from ..text import decode_file
 from .files.formats import format_of
@@ -85,7 +86,7 @@ def _pdf_pages(data: bytes) -> tuple[str, ...]:
     try:
         with PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf:
             texts = []
-            for page in pdf:
+            for page in stoppable(pdf):
                 with closing(page), closing(page.get_textpage()) as text:
                     texts.append(text.get_text_bounded())
     except pypdfium2.PdfiumError as error:

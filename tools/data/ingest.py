@@ -4,6 +4,7 @@ from itertools import chain
 from typing import Any
 
 from ...domain.actions import ActionResult
+from ...domain.collector import collector_paused
 from ...domain.datasets import Dataset, Source, as_receipt
 from ...domain.errors import ActionError
 from ...domain.files import StoredFile
@@ -99,6 +100,7 @@ async def _store(scope: Scope, file: StoredFile, tables: list[Table]) -> ActionR
     return ActionResult(text=f"{file.name} is read as {', '.join(ids)}.", datasets=ids)
 
 
+@collector_paused()
 def _build(scope: Scope, table: Table, source: Source) -> Dataset:
     """Use the table up: its rows become the receipts, so that they are not held twice."""
     rows: list[Any] = table.rows
