@@ -62,6 +62,8 @@ async def show_outcome(home: Home, run: RunDetail) -> None:
     if run.status in ("waiting", "interrupted", "failed"):
         options = {"question": " --answer TEXT", "approval": " --approve | --reject"}
         hint = options[run.questions[0].kind] if run.questions else ""
+        if run.questions and run.questions[0].details.get("canAllowForm"):
+            hint += " | --allow-form"
         out.print(f"To continue: handiwork resume {run.id}{hint}")
     for path in paths.values():
         out.print(str(path))

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 from handiwork.domain.events import ActionEnded, StepDecided, TaskStarted
 from handiwork.domain.runs import Outcome, RunRequest
 from handiwork.store.journal import Journal
-from support.cast import Cast, Gate, chats_of, collect, delegate, done, go, step
+from support.cast import Cast, Gate, chats_of, click, collect, delegate, done, go, step
 from support.http import Response, json_response
 from support.product import until
 from support.shop import orders, shop
@@ -99,6 +99,16 @@ async def test_an_approval_says_what_will_happen_and_only_its_button_gives_it(
     await press(page, "Approve")
     await ended(page)
     assert orders(site) == ["item=tea"]
+
+
+async def test_a_forms_card_can_allow_it_for_the_rest_of_the_run(app, model, site, visit):
+    site.pages["/"] = "<form method=post><button>Send</button></form>"
+    model.script = Cast(browser=[go(site.url), click("Send"), click("Send")])
+    await app.run("Send twice", "browser", sessionId="s")
+    page = await visit(app, "#/c/s")
+    await press(page, "Allow this form for the rest of the run")
+    await ended(page)
+    assert [hit.method for hit in site.hits("/")] == ["GET", "POST", "POST"]
 
 
 async def test_html_and_script_from_a_page_a_model_or_a_user_stay_text(app, model, site, visit):

@@ -23,7 +23,9 @@ def sends_of(pressed: Facts) -> Sends:
     if submits and pressed.method.lower() == "post":
         return "data"
     if submits and (pressed.method or pressed.action):
-        return "unknown"  # A form that goes by GET should only read, but some do more.
+        # A form that goes by GET should only read, but some do more.
+        acts = _SAVES.match(button) or (AGREES.match(button) and not pressed.form)
+        return "data" if acts else "unknown"
     # What is left is sent by a script, if at all.
     saves = pressed.role in ("button", "link") and (AGREES.match(button) or _SAVES.match(button))
     return "data" if pressed.form and (submits or saves) else "unknown"

@@ -42,6 +42,9 @@ class Keeper:
         if not self._is_live():
             return
         async with self._lock:
+            # A filtered list must not come back as the unfiltered one.
+            if (tab := self._tabs.current) and self._session.spent.use_of(tab.url) == "doubted":
+                await self.copy_reply(afresh=False)
             await asyncio.gather(self._session.read_cookies(), self._read(self._tabs.current))
             await self._session.save()
             state = [self._record(number, tab) for number, tab in self._tabs.by_number.items()]
@@ -49,14 +52,19 @@ class Keeper:
                 await self._scope.workspace.state.put(self._key, state)
                 self._saved = state
 
-    async def copy_reply(self) -> None:
+    async def copy_reply(self, *, afresh: bool = True) -> None:
         """If a write led to the current page, keep a copy of it for the next save."""
         tab = self._tabs.current
-        if tab and tab.shows_a_reply and not tab.gate.reason and not self._copy_in(tab):
+        if tab is None or tab.gate.reason or tab.is_leaving:
+            return
+        # A copy of a copy would hold twice what the page's scripts draw.
+        stays = self._copy_in(tab) and (not afresh or tab in self._showing_copies)
+        if tab.shows_a_reply and not stays:
             with suppress(ActionError):
                 frame = await tab.frames.top()
                 if copy := await copy_of(tab, frame, self._scope.secrets.mask):
                     self._copies[tab] = frame, copy
+                    self._showing_copies.discard(tab)
 
     async def restore(self) -> None:
         """Does nothing unless this process has yet to open the tabs, or has lost them."""
@@ -172,7 +180,7 @@ class Keeper:
             now = "a saved copy of that page" if record.get("copy") else "the page before that"
             self._tabs.notes.append(
                 f"Tab {number} showed {record['posted_to']}, the reply to something that was "
-                f"already sent. It shows {now} now. Do not send it again."
+                f"already sent. It shows {now} now. Do not send it again, if it changes anything."
             )
         try:
             if record["url"].startswith("http") or record.get("copy"):

@@ -80,6 +80,7 @@ _ACTING_ADDRESS = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_COMMAND = 40
+_LONGEST_OBJECT = 12
 
 
 class Facts(BaseModel):
@@ -151,6 +152,12 @@ def risk_of_enter(target: Facts) -> str | None:
 def risk_of_choice(option: str) -> str | None:
     """A menu of commands may act as soon as one is chosen."""
     return "deletes" if _risk_of_label(option) == "deletes" else None
+
+
+def is_named_delete(label: str) -> bool:
+    """Whether a short label opens with a verb that deletes."""
+    verb = _VERBS["deletes"].match(label)
+    return verb is not None and len(label) - verb.end() <= _LONGEST_OBJECT
 
 
 def is_plain_link(target: Facts) -> bool:

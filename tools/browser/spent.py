@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ...domain.actions import Intent
+from .risk import is_named_delete
 
-Use = Literal["acted", "may_act", "shows"]
+Use = Literal["acted", "may_act", "shows", "doubted"]
 """What an address was to the write that led to it.
 
 acted    A risky action asked for it first, so it is the write itself.
 may_act  Nothing tells whether it carried the write out.
 shows    It came after a POST, or was never requested, so it should only show the outcome.
+doubted  A harmless-looking control asked for it with a query. It is more likely a filter.
 """
 
 _MOST_KEPT = 500
@@ -39,7 +41,10 @@ class Cause:
             return "shows"
         if self.writes:
             return "acted" if self.intent.risk and not self.pages else "may_act"
-        return "may_act" if self.intent.sends == "unknown" and "?" in url else None
+        # A Delete link is not asked about unless its address says so too, yet it may act.
+        if any(is_named_delete(target.name) for target in self.intent.targets.values()):
+            return "may_act"
+        return "doubted" if self.intent.sends == "unknown" and "?" in url else None
 
 
 class SpentAddresses:
@@ -69,7 +74,7 @@ class SpentAddresses:
         """Record an address that the page gave itself without loading it."""
         if cause.writes:
             self._spend(_key(url), "shows")
-        elif self.use_of(url) in (None, "shows"):
+        elif self.use_of(url) in (None, "shows", "doubted"):
             self.note_request(url, Cause(restoring=cause.restoring), whole_tab=True)
 
     def _spend(self, key: str, use: Use) -> None:

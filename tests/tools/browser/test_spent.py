@@ -21,6 +21,7 @@ WRITES = {
     "an order by GET": form("Place order for it"),
     "a plain form by GET": form("Do it"),
     "a link that deletes": "<a href=/hit?do=delete>Delete it</a>",
+    "a link that only its label gives away": "<a href=/hit>Remove it</a>",
     "a script": "<button onclick=\"location = '/hit'\">Pay it</button>",
     "a redirect after GET": form("Pay it", "action=/hop"),
     "a redirect after POST": form("Do it", "action=/hop method=post"),
@@ -104,6 +105,23 @@ async def test_a_page_that_was_only_read_comes_back(browser, open_browser, scope
     await browser.click(" it")
     restored = await (await open_browser(scope)).look()
     assert "The list" in restored and "already sent" not in restored
+
+
+async def test_a_filtered_list_can_be_gone_back_to_and_comes_back_as_a_copy(
+    browser, open_browser, scope, site
+):
+    await browser.open(form("Show"), hit="Filtered <a href=/item>Item</a>", item="One")
+    await browser.click("Show")
+    await browser.click("Item")
+    await browser.do("go_back")
+    assert "Filtered" in browser.page
+    await browser.do("go_to_url", url=browser.url())
+    browser.serve(**{"": form("Show").replace("value=1", "value=2")})
+    await browser.do("reload")
+    await browser.click("Show")
+    asked = len(site.hits("/hit"))
+    assert "Filtered" in await (await open_browser(scope)).look()
+    assert len(site.hits("/hit")) == asked
 
 
 async def test_the_page_after_a_post_may_be_reloaded_or_opened(browser, open_browser, scope):
