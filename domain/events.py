@@ -84,6 +84,18 @@ class TaskEnded(_Note):
     steps: int
 
 
+class RowsProgress(_Note):
+    sub_type: Literal["rows_progress"] = "rows_progress"
+    task: str
+    dataset: str
+    """The id under which the rows so far can be read."""
+    total: int
+    done: int
+    failed: int
+    unknown: int
+    seconds_left: int | None
+
+
 class DatasetMade(_Note):
     sub_type: Literal["dataset"] = "dataset"
     task: str
@@ -178,6 +190,7 @@ Note = (
         | StepDecided
         | ActionEnded
         | TaskEnded
+        | RowsProgress
         | DatasetMade
         | FileMade
         | PersonAsked

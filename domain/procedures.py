@@ -92,6 +92,7 @@ class RowStep(Step):
         default=None, description="What the field then shows, if that is not what was entered."
     )
     sends: bool = Field(default=False, description="It may change something, so it is done once.")
+    form: str | None = Field(default=None, description="The form that it sends.")
     others: dict[str, str | None] = Field(
         default={}, description="What its form's other fields hold. Null stands for anything."
     )
@@ -138,7 +139,9 @@ class FieldMap(Strict):
     """How one field is read."""
 
     layouts: list[Layout] = []
-    may_lack: bool = Field(default=False, description="Some pages do not have it.")
+    lacking: list[str] | None = Field(
+        default=None, description="If some pages do not have it, the lines that all of those have."
+    )
     empty: list[str] = Field(default=[], description="Texts that stand for no value.")
     pending: list[str] = Field(default=[], description="Texts that stand until the value comes.")
     known: list[str] = Field(default=[], description="The labels of look-alikes that were seen.")

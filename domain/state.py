@@ -3,7 +3,7 @@
 It is plain JSON, so that a checkpoint opens whatever becomes of our classes.
 """
 
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -20,6 +20,11 @@ class SubTask(TypedDict):
     """The position, in that step, of the action that made it."""
     continues: str | None
     """The first of the sub-tasks that it carries on from, whose tabs it takes over."""
+    loop: NotRequired[bool]
+    """It is a job: its goal is done for every row of a dataset."""
+    job: NotRequired[str]
+    row: NotRequired[int]
+    """The job that it is a part of, and the one row that it is for, counted from 1."""
 
 
 class RunInput(TypedDict):
@@ -66,4 +71,10 @@ class LoopState(Assignment, total=False):
     step: int
     position: int
     turn: Turn
+    prompt: dict[str, Any] | None
+
+
+class RowsState(Assignment, total=False):
+    turns: list[SubTask]
+    """The rows that the model is doing now, or the tabs in which code is."""
     prompt: dict[str, Any] | None

@@ -17,16 +17,20 @@ from ..nodes.summary import summary
 from ..nodes.supervisor import supervisor
 from .binding import ContextSource, bind, from_runtime
 from .react import build_react
+from .rows import build_rows
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 
 # Loops end by their own step limits. This only has to stay out of their way.
-RECURSION_LIMIT = 100_000
+RECURSION_LIMIT = 10_000_000
 
 
 def _branches(state: RunState) -> list[Send]:
     run_id = state.get("run_id", "")
-    return [Send(t["agent"], Assignment(run_id=run_id, task=t)) for t in state.get("batch", [])]
+    return [
+        Send("rows" if task.get("loop") else task["agent"], Assignment(run_id=run_id, task=task))
+        for task in state.get("batch", [])
+    ]
 
 
 async def after_prepare(state: RunState) -> list[Send] | Literal["planner"]:
@@ -60,7 +64,8 @@ def build_graph(
         graph.add_node(name, build_react(name, source))
     for name in RENDERERS:
         graph.add_node(name, bind(render, source, name), input_schema=Assignment)
-    agents = [*REACT_AGENTS, *RENDERERS]
+    graph.add_node("rows", build_rows(source))
+    agents = [*REACT_AGENTS, *RENDERERS, "rows"]
 
     graph.add_edge(START, "prepare")
     graph.add_conditional_edges("prepare", after_prepare, ["planner", *REACT_AGENTS])

@@ -44,13 +44,10 @@ def build_procedure(script_of: ScriptSource, source: ContextSource) -> Subgraph:
 
 
 def build_row_procedure(script_of: ScriptSource, source: ContextSource) -> Subgraph:
-    """Build the graph for row after row. Its repair hands the row back to the `rows` graph.
-
-    It writes no checkpoints, which would cost more than loading a page. The store knows each row.
-    """
+    """Build the graph for row after row. Its repair hands the row back to the `rows` graph."""
     graph = _steps(Interpreter(script_of), source, person="repair")
     graph.add_edge("repair", END)
-    return graph.compile(checkpointer=False, name="procedure")
+    return graph.compile(name="procedure")
 
 
 def _steps(

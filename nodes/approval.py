@@ -29,6 +29,8 @@ async def check_approval(
     intent = await _inspect(context, environment, call)
     if not _needs_approval(context, action, intent):
         return call, intent
+    if context.covers and context.covers(place, action, call, intent):
+        return call, intent
     await environment.save_for_a_person()
     await context.journal.record(place, ApprovalAsked(**dict(intent)))
     return _prompt(context, call, intent, place)

@@ -4,14 +4,15 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..domain.actions import Observation
+from ..domain.actions import Call, Intent, Observation
 from ..domain.events import WarningGiven
 from ..domain.files import StoredFile
-from ..domain.journal import PLANNER, RUN, Trusted, Warned, digest
+from ..domain.journal import PLANNER, RUN, Place, Trusted, Warned, digest
 from ..domain.profiles import Profile
 from ..domain.runs import Run
 from ..domain.state import SubTask
 from ..store.journal import Journal
+from ..tools.action import Action
 from ..tools.environment import Environment, Toolkit
 from ..tools.render.renderer import Printer
 from ..tools.scope import Scope
@@ -47,6 +48,10 @@ class RunContext:
     """The most steps that the planner may give a sub-task."""
     afterword: Callable[[bool], Awaitable[Afterword]] | None = None
     """A replay's addition to the answer. The argument says whether the run completed."""
+    covers: Callable[[Place, Action, Call, Intent], bool] | None = None
+    """For a job's rows: whether the approval of all rows lets this call through."""
+    after_look: Callable[[], Awaitable[None]] | None = None
+    """For a row that the model does: this keeps the page that it has just been shown."""
 
     @property
     def max_step(self) -> int:

@@ -14,20 +14,24 @@ from ..tools.environment import Environment
 from .agents import RENDERERS
 
 
-def generate_next_action(agents: Sequence[str]) -> Action:
-    """Make the action. Only its schema is used, because the graph's edges carry it out."""
+def one_of(agents: Sequence[str]) -> tuple[Any, ...]:
+    """Return the annotations of an argument that names one of these agents."""
 
     def offered(agent: str) -> str:
         if agent not in agents:
             raise ValueError(f"must be one of {', '.join(agents)}")
         return agent
 
+    return AfterValidator(offered), Field(json_schema_extra={"enum": [*agents]})
+
+
+def generate_next_action(agents: Sequence[str]) -> Action:
+    """Make the action. Only its schema is used, because the graph's edges carry it out."""
+
     @action(effect="delegates")
     async def generate_next(
         _: Environment,
-        agent: Annotated[
-            str, AfterValidator(offered), Field(json_schema_extra={"enum": [*agents]})
-        ],
+        agent: Annotated[str, *one_of(agents)],
         sub_task: Annotated[str, Field(min_length=1)],
         max_step: int = 8,
         continues: str | None = None,
@@ -47,13 +51,12 @@ def sub_task(
 ) -> SubTask:
     """Make the next sub-task, or raise ActionError. `chain` holds those made so far."""
     agent, goal = arguments["agent"], arguments["sub_task"]
-    gathering = any(
-        call.name == "generate_next" and call.arguments["agent"] not in RENDERERS for call in calls
-    )
+    gathering = any(call.arguments.get("agent", agent) not in RENDERERS for call in calls)
     if agent in RENDERERS and gathering:
         raise ActionError("Not started: a renderer needs its data first. Delegate it next step.")
-    same = [t for t in chain if (t["agent"], t["goal"]) == (agent, goal)]
-    named = [t for t in chain if (t["agent"], t["id"]) == (agent, arguments["continues"])]
+    earlier = [t for t in chain if not t.get("loop")]
+    same = [t for t in earlier if (t["agent"], t["goal"]) == (agent, goal)]
+    named = [t for t in earlier if (t["agent"], t["id"]) == (agent, arguments["continues"])]
     # Asking for the same thing again also means "carry on".
     previous = (named or same or [None])[-1]
     continues = previous and (previous["continues"] or previous["id"])

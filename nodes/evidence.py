@@ -8,12 +8,14 @@ from .agents import RENDERERS
 from .context import RunContext
 from .deliverables import missing_deliverables
 from .records import all_results, finished_tasks
+from .rows.unfinished import rows_left_undone
 
 
 def failed_writes(context: RunContext, task: str | None = None) -> list[str]:
-    """Describe each write that failed, unless that same write succeeded later."""
+    """Describe each write that failed and did not succeed later, and each job with rows left."""
     failed = still_failed(w for result in all_results(context.journal, task) for w in result.writes)
-    return [context.say("failed_write", what=write.what, detail=write.detail) for write in failed]
+    writes = [context.say("failed_write", what=write.what, detail=write.detail) for write in failed]
+    return writes + rows_left_undone(context, task)
 
 
 def dataset_doubts(context: RunContext, datasets: Sequence[DatasetOutline]) -> list[str]:

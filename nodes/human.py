@@ -5,19 +5,20 @@ from typing import Any
 from langgraph.types import interrupt
 
 from ..domain.events import PersonAnswered
-from ..domain.journal import RUN, Answered, AnswerShown, Place
+from ..domain.journal import RUN, Answered, AnswerShown
 from ..domain.runs import Answer, Prompt
 from ..domain.state import LoopState, RunState
 from .context import RunContext
 from .markdown import excerpt
 from .perform import is_overruled
+from .records import place_of
 
 
 async def human(state: LoopState | RunState, context: RunContext) -> dict[str, Any]:
     """Record the person's answer. The action that asked finds it there when it runs again."""
     asked = Prompt.model_validate(state.get("prompt"))
     if asked.kind == "approval" and "task" in state:
-        place = Place(state["task"]["id"], state.get("step", 1), state.get("position", 0))
+        place = place_of(state["task"], state.get("step", 1), state.get("position", 0))
         if await is_overruled(context, place):  # There is nothing left to approve.
             return {"prompt": None}
     reply = interrupt(asked.model_dump())

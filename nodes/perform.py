@@ -50,9 +50,12 @@ async def perform(
     action: Action,
     call: Call,
     place: Place,
-    event_step: int,
+    event_step: int | None,
 ) -> Performed | Prompt:
-    """Return the action's result, from the journal if it is there, or a person's prompt first."""
+    """Return the action's result, from the journal if it is there, or a person's prompt first.
+
+    Without an `event_step`, as for the rows that code does, the action makes no event of its own.
+    """
     if known := context.journal.get(Performed, place):
         return known
     try:
@@ -127,7 +130,7 @@ async def _attempt(
 
 
 async def record_result(
-    context: RunContext, result: ActionResult, name: str, place: Place, event_step: int
+    context: RunContext, result: ActionResult, name: str, place: Place, event_step: int | None
 ) -> Performed:
     done = Performed.model_validate(dict(result))
     done.text = context.clean(done.text)
@@ -138,11 +141,14 @@ async def record_result(
         for write in done.writes
     ]
     for warning in done.warnings:
-        await context.warn(warning, event_step)
+        await context.warn(warning, event_step or 1)
     done.warnings = []
     if done.success is None and not done.shown:
         done.text = await _preview(context, done.text, place)
         done.shown = untrusted(done.text)
+    if event_step is None:
+        await context.journal.record(place, done)
+        return done
     notes: list[Note] = [
         ActionEnded(
             step=event_step,

@@ -24,6 +24,7 @@ from .output import MAX_ACTIONS
 from .perform import SETBACKS, is_overruled, overruled, perform, record_result
 from .progress import progress
 from .records import finished_tasks, past_steps
+from .rows.opening import FOR_EACH, for_each_action, plan_job
 
 
 async def planner(state: RunState, context: RunContext) -> dict[str, Any]:
@@ -39,7 +40,7 @@ async def _plan(state: RunState, context: RunContext, heard: int) -> dict[str, A
     if progress(steps) == "stuck":
         return await _stop(state, context, context.say("no_progress"))
     agents = on_offer(context.profile, context.scope.settings)
-    actions = {action.name: action for action in (generate_next_action(agents), *COMMON_ACTIONS)}
+    actions = {action.name: action for action in await _actions(context, agents)}
     if not (decision := context.journal.get(Decision, place)):
         now = prompt(
             "planner_step",
@@ -55,6 +56,7 @@ async def _plan(state: RunState, context: RunContext, heard: int) -> dict[str, A
         system = prompt(
             "planner",
             agents=agents,
+            loops=FOR_EACH in actions,
             region=context.scope.settings.region,
             connected=context.connected,
             instructions=context.instructions("planner"),
@@ -76,6 +78,15 @@ async def _plan(state: RunState, context: RunContext, heard: int) -> dict[str, A
     return await _carry_out(context, decision, actions, place)
 
 
+async def _actions(context: RunContext, agents: list[str]) -> list[Action]:
+    """`for_each` is offered once there is a dataset to use it on."""
+    workers = [name for name in agents if name not in RENDERERS]
+    loops = (
+        [for_each_action(workers)] if workers and await context.scope.workspace.datasets() else []
+    )
+    return [generate_next_action(agents), *loops, *COMMON_ACTIONS]
+
+
 async def _carry_out(
     context: RunContext, decision: Decision, actions: dict[str, Action], at: Place
 ) -> dict[str, Any]:
@@ -84,14 +95,18 @@ async def _carry_out(
     calls = decision.calls[:MAX_ACTIONS]
     for position, call in enumerate(calls):
         place, action = at._replace(position=position), actions[call.name]
-        if call.name == "generate_next":
+        if action.traits.effect == "delegates":
             begun = context.journal.has(Briefing, Place(f"t{len(chain) + 1}"))
             if not (batch or begun) and await is_overruled(context, place):
                 await record_result(context, overruled(), call.name, place, at.step)
                 break
             try:
                 arguments = action.validate(call.arguments)
-                batch.append(sub_task(arguments, place, chain + batch, calls, context.max_budget))
+                if call.name == FOR_EACH:
+                    task = await plan_job(context, arguments, f"t{len(chain + batch) + 1}", place)
+                else:
+                    task = sub_task(arguments, place, chain + batch, calls, context.max_budget)
+                batch.append(task)
             except ActionError as error:
                 refusal = ActionResult(text=str(error), error=True)
                 await record_result(context, refusal, call.name, place, at.step)

@@ -16,12 +16,14 @@ from .briefing import assign
 from .budget import clip
 from .context import RunContext
 from .perform import record_result
+from .rows.unfinished import adopt_unfinished
 
 
 async def prepare(state: RunInput, context: RunContext) -> dict[str, Any]:
     begun = Analysis(sub_type="analysis_status", step=1, content=context.say("started"))
     await context.journal.record(RUN, Begun(), begun)
     if not context.journal.has(Errand):
+        await adopt_unfinished(context)
         await context.journal.record(RUN, Errand(text=await _errand(context)))
     batch: list[SubTask] = []
     if agent := context.profile.solo:

@@ -37,6 +37,10 @@ class FinishedTask(NamedTuple):
 _closed_steps = WeakKeyDictionary[Journal, dict[Place, PastStep]]()
 
 
+def place_of(task: SubTask, step: int = 0, position: int = 0) -> Place:
+    return Place(task["id"], step, position, task.get("row", 0))
+
+
 def past_steps(journal: Journal, last: Place, first: int = 1) -> list[PastStep]:
     """Return the steps of a task, or of its row, from the step `first` to that of `last`."""
     closed, steps = {} if last.row else _closed_steps.setdefault(journal, {}), []
@@ -63,9 +67,9 @@ def _read_step(journal: Journal, place: Place) -> PastStep | None:
     return PastStep(place.step, decision, results)
 
 
-def all_results(journal: Journal, task: str | None = None) -> list[Performed]:
+def all_results(journal: Journal, task: str | None = None, row: int = 0) -> list[Performed]:
     """Return the results of one task's actions, or of the run's, in the order of their coming."""
-    return sorted(journal.all(Performed, task), key=lambda result: result.at)
+    return sorted(journal.all(Performed, task, row), key=lambda result: result.at)
 
 
 def finished_tasks(journal: Journal) -> list[FinishedTask]:

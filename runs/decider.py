@@ -5,12 +5,12 @@ import hashlib
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from ..domain.errors import LimitReached
 from ..domain.journal import RUN, Reply, ReplyKey
 from ..domain.settings import Settings
 from ..domain.usage import Role, Usage
 from ..llm.models import Models
 from ..llm.question import Question, T
+from ..nodes.limits import limit_error, reached_limit
 from ..store.journal import Journal
 
 
@@ -37,7 +37,8 @@ class ModelDecider:
                 return question.shape.parse(known.value)
             except ValueError:  # the actions or datasets on offer have changed since
                 key = _content_key(question)
-        self._check_spending()
+        if limit := reached_limit(self._journal, self._settings):
+            raise limit
         spent: list[Usage] = []
         warnings: list[str] = []
         reply = None
@@ -45,7 +46,7 @@ class ModelDecider:
             async with asyncio.timeout(self._seconds_left()):
                 reply = await self._models.answer(question, spent.append, warn=warnings.append)
         except TimeoutError:
-            raise self._limit("max_run_seconds") from None
+            raise limit_error(self._settings, "max_run_seconds") from None
         finally:
             if spent or reply is not None:
                 await self._journal.record_reply(key, reply, question.role, sum(spent, Usage()))
@@ -53,24 +54,9 @@ class ModelDecider:
             await self._warn(warning)
         return question.shape.parse(reply)
 
-    def _check_spending(self) -> None:
-        spent = self._journal.spent
-        used = {
-            "max_run_tokens": spent.prompt_tokens + spent.completion_tokens,
-            "max_run_cost": spent.cost or 0,
-            "max_run_seconds": self._journal.seconds,
-        }
-        for name, amount in used.items():
-            if (limit := getattr(self._settings, name)) and amount >= limit:
-                raise self._limit(name)
-
     def _seconds_left(self) -> float | None:
         limit = self._settings.max_run_seconds
         return limit and limit - self._journal.seconds
-
-    def _limit(self, name: str) -> LimitReached:
-        value = getattr(self._settings, name)
-        return LimitReached(f"The run reached its limit: HANDIWORK_{name.upper()} is {value:g}.")
 
 
 def _content_key(question: Question[Any]) -> ReplyKey:

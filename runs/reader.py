@@ -13,6 +13,7 @@ from ..domain.runs import ACTIVE, Outcome, Run, Status
 from ..domain.settings import Settings
 from ..domain.usage import Usage
 from ..domain.views import DatasetSummary, FileView, RunDetail, RunSummary, UsageView
+from ..nodes.rows.unfinished import draft, draft_outlines
 from ..store.store import Store
 from .ending import End, record_end
 from .unrecorded import ending_events, outage_event
@@ -56,8 +57,10 @@ class RunReader:
         return await self._store.runs.counts()
 
     async def dataset(self, run_id: str, dataset_id: str) -> Dataset:
-        """Return any dataset of the run's session."""
-        return await self._store.datasets.get(await self._session_of(run_id), dataset_id)
+        """Return any dataset of the run's session, or the rows that one of its jobs has so far."""
+        run = await self._store.runs.get(run_id)
+        rows = await draft(self._store, run, dataset_id)
+        return rows or await self._store.datasets.get(run.request.session_id, dataset_id)
 
     async def snapshot(self, run_id: str, snapshot_id: str) -> Snapshot:
         """Return any snapshot of the run's session."""
@@ -72,13 +75,16 @@ class RunReader:
         by_role = await self._store.runs.usage(run_id)
         files = await self._store.files.of_run(run_id)
         views = [FileView.of(file, self._settings.link_base) for file in files]
+        datasets = await self._store.datasets.of_run(run_id) + await draft_outlines(
+            self._store, run
+        )
         return RunDetail(
             **dict(RunSummary.of(run)),
             **dict(run.outcome),
             usage=UsageView.of(sum(by_role.values(), Usage()), by_role),
             artifacts=[*{v.name: v for v in views if v.kind in ("artifact", "download")}.values()],
             attachments=[view for view in views if view.kind == "upload"],
-            datasets=[DatasetSummary.of(d) for d in await self._store.datasets.of_run(run_id)],
+            datasets=[DatasetSummary.of(d) for d in datasets],
         )
 
     async def working_nodes(self, run_id: str) -> list[list[str]]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...domain.actions import ActionResult
-from ...domain.journal import Decision, Performed, Place
+from ...domain.journal import Decision, Performed
 from ...domain.runs import Prompt
 from ...domain.state import LoopState, Turn
 from ..context import RunContext
@@ -11,7 +11,7 @@ from ..control import done
 from ..output import MAX_ACTIONS
 from ..perform import perform, record_result
 from ..progress import WINDOW, progress
-from ..records import past_steps
+from ..records import past_steps, place_of
 from .answering import checked_done
 from .handover import hand_over
 from .situation import actions_of
@@ -19,7 +19,7 @@ from .situation import actions_of
 
 async def act(state: LoopState, context: RunContext) -> dict[str, Any]:
     task = state["task"]
-    place = Place(task["id"], state.get("step", 1), state.get("position", 0))
+    place = place_of(task, state.get("step", 1), state.get("position", 0))
     calls = context.journal.require(Decision, place.of_step).calls
     call, event_step = calls[place.position], task["round"] or place.step
     offered = {action.name: action for action in await actions_of(context, task)}

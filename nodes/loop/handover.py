@@ -3,19 +3,19 @@
 from typing import Any
 
 from ...domain.events import TaskEnded
-from ...domain.journal import Place, Report
+from ...domain.journal import Report
 from ...domain.state import SubTask
 from ...tools.figures.check import print_references
 from ...tools.figures.sources import Sources
 from ..context import RunContext
 from ..markdown import excerpt
-from ..records import all_results
+from ..records import all_results, place_of
 
 
 async def hand_over(
     context: RunContext, task: SubTask, steps: int, *, success: bool, text: str
 ) -> dict[str, Any]:
-    results = all_results(context.journal, task["id"])
+    results = all_results(context.journal, task["id"], task.get("row", 0))
     report = Report(
         success=success,
         text=context.clean(text),
@@ -29,5 +29,5 @@ async def hand_over(
     note = TaskEnded(
         step=step, content=excerpt(printed), task=task["id"], success=success, steps=steps
     )
-    await context.journal.record(Place(task["id"]), report, note)
+    await context.journal.record(place_of(task), report, note)
     return {"turn": "done"}

@@ -20,6 +20,8 @@ async def look(context: RunContext, task: SubTask) -> Observation:
         seen = await (await context.environment(task)).observe()
     except ActionError as error:
         seen = Observation(str(error))
+    if context.after_look:
+        await context.after_look()
     context.pages[task["id"]] = replace(
         seen,
         text=context.clean(seen.text),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...domain.actions import Observation
-from ...domain.journal import Briefing, Place
+from ...domain.journal import Briefing
 from ...domain.state import SubTask
 from ...llm.question import Message
 from ...prompts import prompt
@@ -13,11 +13,14 @@ from ..context import RunContext
 from ..control import COMMON_ACTIONS
 from ..decide import Situation
 from ..progress import progress
-from ..records import past_steps
+from ..records import past_steps, place_of
 
 
 async def actions_of(context: RunContext, task: SubTask) -> Sequence[Action]:
-    return [*await context.toolkits[task["agent"]].actions(), *COMMON_ACTIONS]
+    """A row's toolkit has a `done` of its own, which takes the row's values."""
+    own = await context.toolkits[task["agent"]].actions()
+    ends = any(action.traits.effect == "ends" for action in own)
+    return [*own, *(a for a in COMMON_ACTIONS if not (ends and a.traits.effect == "ends"))]
 
 
 async def situation(
@@ -30,8 +33,8 @@ async def situation(
 ) -> Situation:
     """Put a step's prompt together. `stopped` says why this is the last call."""
     agent = task["agent"]
-    steps = past_steps(context.journal, Place(task["id"], step - 1))
-    told = context.journal.require(Briefing, Place(task["id"]))
+    steps = past_steps(context.journal, place_of(task, step - 1))
+    told = context.journal.require(Briefing, place_of(task))
     heard = await context.inputs_so_far()
     now = prompt(
         "step",

@@ -17,6 +17,7 @@ from ..markdown import excerpt
 from ..output import MAX_ACTIONS
 from ..perform import SETBACKS
 from ..progress import fingerprint
+from ..records import place_of
 from .handover import hand_over
 from .observe import look
 from .pictures import keep_picture, take_picture
@@ -27,7 +28,7 @@ _LABELLED = r'<(?:[^">]|"(?:\\.|[^"\\])*")*>(.*?)(?=\[\d+\]<| \| |$)'
 
 async def think(state: LoopState, context: RunContext) -> dict[str, Any]:
     task = state["task"]
-    place = Place(task["id"], state.get("step", 1))
+    place = place_of(task, state.get("step", 1))
     seen = context.observations.pop(task["id"], None)
     if context.journal.has(Decision, place):
         return {"turn": "steady"}

@@ -44,7 +44,8 @@ class Stage(NamedTuple):
     environment: Environment
     action: Action
     place: Place
-    event_step: int
+    event_step: int | None
+    """None keeps the action out of the event stream."""
 
 
 class Script(Protocol):

@@ -203,7 +203,7 @@ class BrowserEnvironment(Environment):
                 if tab is not self.tabs.current:
                     return await self.observe()
                 problem = str(error)
-        self._forget_old_elements()
+        self.forget_old_elements()
         text = self._compose(tab, facts, rendering, problem)
         url, title = (tab.url, tab.title) if tab else ("", "")
         return Observation(text, url, title, image, facts.get("wall"))
@@ -243,7 +243,7 @@ class BrowserEnvironment(Environment):
             below=rendering.below,
         )
 
-    def _forget_old_elements(self) -> None:
+    def forget_old_elements(self) -> None:
         tabs = self.tabs.by_number.values()
         frames = {element.frame for element in self._elements.values()}
         if old := {f for f in frames if not any(tab.frames.is_current(f) for tab in tabs)}:

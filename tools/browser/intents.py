@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 
 from ...domain.actions import REGIONS, Intent, Target
 from ...domain.errors import ActionError
@@ -117,33 +118,47 @@ def _place(frame: Frame, scope: Scope) -> str:
     return scope.secrets.mask(place_of(frame))
 
 
-async def locate(frames: list[Frame], target: Target, scope: Scope, *, strict: bool) -> Element:
-    """Unless `strict`, a heading may have changed and a table's title may have new figures."""
-    opening = re.split(r"[<{…]", target.name, maxsplit=1)[0]
-    found = [
-        (
+class Candidate(NamedTuple):
+    element: Element
+    name: str
+    context: str
+    href: str
+
+
+async def candidates(
+    frames: list[Frame], role: str, opening: str, place: str, scope: Scope
+) -> list[Candidate]:
+    """Return the elements of this role, in the frames at this place, whose names begin so."""
+    return [
+        Candidate(
             Element(frame, each["id"]),
             _brief(each["name"], scope),
             _context(each["context"], each["in_row"], scope),
             each["href"],
         )
         for frame in frames
-        if _place(frame, scope) == target.frame
-        for each in await frame.run("candidates", target.role, opening)
+        if _place(frame, scope) == place
+        for each in await frame.run("candidates", role, opening)
     ]
-    named = [each for each in found if each[1] == target.name]
+
+
+async def locate(frames: list[Frame], target: Target, scope: Scope, *, strict: bool) -> Element:
+    """Unless `strict`, a heading may have changed and a table's title may have new figures."""
+    opening = re.split(r"[<{…]", target.name, maxsplit=1)[0]
+    found = await candidates(frames, target.role, opening, target.frame, scope)
+    named = [each for each in found if each.name == target.name]
     if not named and target.role in REGIONS:
-        named = [each for each in found if _no_digits(each[1]) == _no_digits(target.name)]
-    matches = [each for each in named if each[2] == target.context]
+        named = [each for each in found if _no_digits(each.name) == _no_digits(target.name)]
+    matches = [each for each in named if each.context == target.context]
     if not matches and not strict and not target.in_row:
         matches = named
-    if matches and matches[0][3] and len({each[2:] for each in matches}) == 1:
+    if matches and matches[0].href and len({each[2:] for each in matches}) == 1:
         matches = matches[:1]  # One link shown twice, as pagers above and below a list are.
     if len(matches) != 1:
         where = f" ({target.context})" if target.context else ""
         count = f"{len(matches)} elements match" if matches else "Nothing on the page matches"
         raise ActionError(f"{count} the {target.role} {quote(target.name)}{where}.")
-    return matches[0][0]
+    return matches[0].element
 
 
 def _no_digits(text: str) -> str:

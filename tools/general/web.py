@@ -14,6 +14,7 @@ from ..environment import Environment
 from ..files.names import checked_name, describe, free_name
 from ..files.pictures import read_picture
 from ..files.text import is_text, masked
+from ..net.busy import SiteRefused, seconds_to_wait
 from ..net.fetch import Fetched, fetch
 from ..scope import Scope
 
@@ -77,7 +78,8 @@ async def _get(scope: Scope, url: str, seconds: float = 30) -> Fetched:
     if not 200 <= response.status < 300:
         refused = response.status in (401, 403, 412, 429)
         hint = " The browser agent, which has the user's logins, may get it." if refused else ""
-        raise ActionError(f"{response.url} answered HTTP {response.status}.{hint}")
+        problem = f"{response.url} answered HTTP {response.status}.{hint}"
+        raise SiteRefused(problem, response.status, seconds_to_wait(response.retry_after))
     return response
 
 

@@ -45,6 +45,7 @@ class Fetched:
     """A file name, from Content-Disposition or else the URL. It has no folder part."""
     data: bytes = field(repr=False)
     content_type: str = ""
+    retry_after: str = ""
 
     @cached_property
     def text(self) -> str:
@@ -141,7 +142,8 @@ async def _exchange(
     name = _file_name(request.url, response)
     media_type = content_type.partition(";")[0].strip().lower() or mimetypes.guess_type(name)[0]
     media_type = media_type or "application/octet-stream"
-    return Fetched(str(request.url), response.status_code, media_type, name, data, content_type)
+    status, wait = response.status_code, response.headers.get("retry-after", "")
+    return Fetched(str(request.url), status, media_type, name, data, content_type, wait)
 
 
 async def _send(

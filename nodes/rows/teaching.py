@@ -1,0 +1,167 @@
+"""Giving a row to the model: what it is told, and the context in which its ReAct loop runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from ...domain.actions import ActionResult
+from ...domain.journal import Briefing, Entry, Performed, Place
+from ...domain.pages import Page
+from ...domain.state import SubTask
+from ...prompts import prompt
+from ...tools.action import Action, action
+from ...tools.environment import Environment, Toolkit
+from ...tools.procedures.blanks import fill
+from ...tools.procedures.lessons import Deed
+from ...tools.procedures.surface import Surface
+from ..context import RunContext
+from ..records import place_of
+from .acting import for_row, keep_page
+from .approving import covers
+from .work import Lane, Work, work_of
+
+
+class HandedOver(Entry):
+    """What had happened to a row before the model got it."""
+
+    kind = "handed over"
+    deeds: list[Deed] = Field(default=[])
+    pages: list[Page] = Field(default=[])
+    foretold: dict[str, str | None] | None = None
+    """What code read, in a spot check."""
+    sent: bool = False
+    cut_off: bool = False
+    after_advice: bool = False
+    """It is the first row after the user has answered a question in words."""
+
+
+async def assign_row(
+    context: RunContext,
+    work: Work,
+    lane: Lane,
+    row: int,
+    *,
+    cut_off: bool = False,
+    after_advice: bool = False,
+) -> SubTask:
+    """Brief the model on a row, which goes on from where code left it in this lane, if it did."""
+    journal, job, hand = context.journal, work.job, lane.in_hand
+    cells = {**job.values, **work.sheet.row(row)}
+    goal = fill(job.goal, cells, context.scope.now().date())
+    task = SubTask(**work.task)
+    task.update(id=work.new_task_id(journal), goal=goal, continues=lane.id, row=row)
+    task.update(job=work.task["id"], max_step=job.loop.max_step, loop=False)
+    handed, surface = (
+        HandedOver(cut_off=cut_off, after_advice=after_advice),
+        await work.surface(context, lane),
+    )
+    if hand and hand.following.deeds:
+        following = hand.following
+        handed.deeds, handed.pages, handed.foretold = (
+            following.deeds,
+            following.pages,
+            hand.foretold,
+        )
+        handed.sent = any(each.step.sends for each in following.done)
+    if hand:
+        journal.close_row(hand.task, row)
+    if not handed.deeds or await surface.shows_last_row():
+        await surface.begin(blank=True)
+    await surface.environment.save()
+    told = prompt(
+        "row",
+        fields=job.loop.fields,
+        handed=handed,
+        problem=hand.stuck if hand and handed.deeds else None,
+        result=None if surface.may_change else (await surface.page()).text[:6000],
+        advice=work.advice(journal),
+    )
+    findings = journal.require(Briefing, Place(work.task["id"])).findings
+    await journal.record(place_of(task), handed)
+    await journal.record(place_of(task), Briefing(sub_task=task, findings=findings, datasets=told))
+    work.ledger.take(row)
+    lane.in_hand = None
+    return task
+
+
+async def row_context(context: RunContext, task: SubTask) -> RunContext:
+    """Return the run's context as the model's loop is to have it for this row."""
+    work, place = await work_of(context, task), place_of(task)
+    if not context.journal.has(Briefing, place):
+        await context.journal.open_row(place.row)
+    surface = await work.surface(context, work.lane_of(task))
+    return replace(
+        context,
+        toolkits={**context.toolkits, task["agent"]: _RowToolkit(context, work, surface)},
+        covers=partial(covers, context, work),
+        after_look=partial(keep_page, context, surface, place),
+    )
+
+
+async def lane_context(context: RunContext, task: SubTask) -> RunContext:
+    """Return the run's context as code is to have it for the rows of this lane."""
+    return replace(context, covers=partial(covers, context, await work_of(context, task)))
+
+
+@dataclass(frozen=True)
+class _RowToolkit:
+    context: RunContext
+    work: Work
+    surface: Surface
+
+    @property
+    def _own(self) -> Toolkit:
+        return self.context.toolkits[self.work.job.agent]
+
+    async def actions(self) -> Sequence[Action]:
+        wrapped = (
+            for_row(each, self.context, self.work, self.surface, sends=False, by_code=False)
+            for each in await self._own.actions()
+        )
+        fields = tuple(self.work.job.loop.fields)
+        return [*wrapped, *([done_with(fields)] if fields else [])]
+
+    async def open(self, task_id: str) -> Environment:
+        return await self._own.open(task_id)
+
+    async def close(self) -> None:
+        """The run closes the real one."""
+
+
+@lru_cache(maxsize=16)
+def done_with(fields: tuple[str, ...]) -> Action:
+    """Make the `done` of a row that has these fields."""
+    spelt = {name.strip().casefold(): name for name in fields}
+
+    def named(given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        if unknown := [key for key in given if key.strip().casefold() not in spelt]:
+            raise ValueError(
+                f"there is no field {unknown[0]!r}. The fields are: {', '.join(fields)}"
+            )
+        return {spelt[key.strip().casefold()]: value for key, value in given.items()}
+
+    @action(effect="ends")
+    async def done(
+        _: Environment,
+        success: bool,
+        text: str,
+        values: Annotated[dict[str, str | None] | None, BeforeValidator(named)] = None,
+    ) -> ActionResult:
+        """`values` has each field's text exactly as it stands on the page, or null."""
+        return Performed(text=text, success=success)
+
+    def validate(given: Any) -> dict[str, Any]:
+        arguments = done.validate(given)
+        if arguments["success"] and arguments["values"] is None:
+            raise ValueError(f"done: `values` is missing. Give {', '.join(fields)}.")
+        return arguments
+
+    each = {name: {"type": ["string", "null"]} for name in fields}
+    values = {"type": "object", "properties": each}
+    schema = {**done.schema, "properties": {**done.schema["properties"], "values": values}}
+    return replace(done, schema=schema, validate=validate)
