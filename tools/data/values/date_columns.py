@@ -13,7 +13,11 @@ from .headings import read_heading
 from .meanings import meaning_of
 from .text import HAN
 
-_DATE_NAME = re.compile(r"(?<![a-z])date(?![a-z])|日期", re.IGNORECASE)
+_DATE_NAME = re.compile(
+    r"(?<![a-z])date(?![a-z])|日期|^(day|born|dob|birthday|joined|hired|expires|deadline|生日)$"
+    r"|^(created|updated|posted|joined|due)[ _]?(at|on)$|(入职|下单|创建|到期)(时间|日)$",
+    re.IGNORECASE,
+)
 _PAST = re.compile(r"born|birth|\bdob\b|died|death|founded|hired|joined|出生|生日|成立|入职", re.I)
 _FUTURE = re.compile(r"expir|matur|\bdue\b|until|到期|有效期", re.IGNORECASE)
 _DATED = re.compile(
