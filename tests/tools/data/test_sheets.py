@@ -127,6 +127,12 @@ def test_an_amount_merged_over_rows_counts_once():
     assert read(xlsx(rows, "A2:A3", "C2:C3"))[1:] == [["A", "tea", "5"], ["A", "rice", ""]]
 
 
+def test_a_row_of_words_after_a_blank_line_is_a_header_only_if_it_looks_like_one():
+    text = "Name,Q1,Q2\nAnn,1,2\nBob,3,5\n\n{}\nDi,7,1\n"
+    assert len(read_delimited(text.format("Cy,sick,leave"), "en")) == 1
+    assert len(read_delimited(text.format("Team,Won,Lost"), "en")) == 2
+
+
 @pytest.mark.parametrize("row", ["Cy,Rome,pending", "Cy,Rome,", "Cy,Oslo,none yet", "Cy,Rome,TBD"])
 def test_a_blank_line_swallows_no_row(row):
     text = f"Name,City,Pay\nAnn,Oslo,1\nBob,Lima,2\n\n{row}\nDi,Bern,4\n"

@@ -29,6 +29,10 @@ TABLES = [
     "*全国,60 Oslo,10 Lima,20 Rome,30",
     "*Total,60 *Average,20 Oslo,10 Lima,20 Rome,30",
     "Oslo,10 Lima,20 *Total,60 Rome,30",
+    "a,10 b,20 *North,30 c,5 d,25 *South,30",
+    "a,0 b,0 *Total,0",
+    "a,10 *Total,10",
+    "2024-01-01,100 2024-01-02,50 2024-01-03,100 2024-01-04,250",
     "Oslo,10 *World,60 Lima,20 Rome,30",
     "Oslo,10 *Average,20 Lima,20 Rome,30",
     "Oslo,10 Lima,20 Rome,35 *Total,60",
@@ -68,6 +72,11 @@ def test_a_row_that_is_called_a_total_and_does_not_add_up_is_pointed_out():
 def test_numbered_rows_have_their_total_under_the_numbers():
     rows = [["1", "a", "10"], ["2", "b", "20"], ["3", "c", "30"], ["合计", "", "60"]]
     assert table(["N", "Name", "A"], rows, totals="remove").rows[-1] == [3, "c", 30]
+
+
+def test_subtotals_may_repeat_their_groups_name():
+    rows = [line.split(",") for line in ["E,a,1", "E,b,2", "E,,3", "W,c,5", "W,,5"]]
+    assert table(["Region", "City", "A"], rows).totals == [2, 4]
 
 
 def test_a_long_table_has_its_unlabelled_subtotals_found():

@@ -97,7 +97,7 @@ def _starts_another(above: list[Row], block: list[Row]) -> bool:
     ) <= max(len(_filled(row)) for row in earlier)
     return (
         not laid_out_alike
-        or len(set(labels)) > 1
+        or (len(set(labels)) > 1 and "".join(labels).islower() == "".join(earlier[0]).islower())
         or bool(set(_filled(head)) & set(_filled(earlier[0])))
         or any(meaning_of(label) or read_heading(label).stated for label in labels)
     )

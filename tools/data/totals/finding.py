@@ -32,16 +32,19 @@ class Totals(NamedTuple):
 
 def find_totals(typed: Sequence[Typed], label_columns: Sequence[Sequence[str]]) -> Totals:
     size = len(typed[0].values) if typed else 0
-    if size < 3:
+    if size < 2:
         return Totals([], [], [])
     columns = [
         Figures(cast("list[float | None]", values), column.unit == "%")
         for column, values in typed
         if column.type == "number" and not _NUMBERING.match(column.name)
     ]
-    labels = Labels(label_columns)
+    days = next((values for column, values in typed if column.type == "date"), [])
+    labels = Labels(label_columns, days)
     found = _by_arithmetic(columns, labels, size) if columns else set()
     called = [row for row in sorted(labels.mentioning - found) if labels.only_says_total(row)]
+    if columns and not any(any(values) for values, _ in columns):
+        return Totals(called, [], [])  # Zeros add up anyhow.
     data = sorted(set(range(size)).difference(found, called)) if called else []
     stale = [
         row
@@ -139,7 +142,7 @@ class _Search:
             return (unsure[0] is sums[-1] and unsure[0].start <= sums[-2].row) or not any(
                 self._matcher.is_labelled(match.row) for match in sums
             )
-        return len(sums) > 2 or any(match.sure or match.likely for match in sums)
+        return any(m.sure for m in sums) or len(sums) + sum(m.support for m in sums) > 2
 
     def _matches(self, refused: set[int], sure_only: bool) -> list[Match]:
         matches: list[Match] = []

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from ....domain.datasets import Value
 from ..values.text import plain
 
 _WORDS = r"(?:sub-?)?totals?|sum|average|mean|avg|overall|summe|gesamt"
@@ -16,13 +17,17 @@ _STATISTIC = re.compile(r"(max|min)(imum)?|median|count|highest|lowest|最[大�
 class Labels:
     """The texts of the columns that name a table's rows."""
 
-    def __init__(self, columns: Sequence[Sequence[str]]) -> None:
-        self._columns = columns
+    def __init__(self, columns: Sequence[Sequence[str]], days: Sequence[Value]) -> None:
+        self._columns, self._days = columns, days
         self.mentioning = {row for texts in columns for row in _mentions(texts)}
         """The rows in whose labels a total's word occurs."""
 
     def of(self, row: int) -> list[str]:
         return [plain(texts[row]).lower() for texts in self._columns]
+
+    def has_own_day(self, row: int) -> bool:
+        """Say whether a row is dated like any other, as an entry is and a total is not."""
+        return bool(self._days) and self._days[row] is not None
 
     def only_says_total(self, row: int) -> bool:
         return any(map(_ALONE.fullmatch, self.of(row)[:2]))

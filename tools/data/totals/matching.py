@@ -27,8 +27,8 @@ class Match(NamedTuple):
     is_sum: bool
     sure: bool
     """Its label, or the number of digits that agree, rules chance out."""
-    likely: bool = False
-    """It has enough parts, or looks different enough, to need no other total's support."""
+    support: int = 0
+    """A point each for its size, for three parts or more, and for a gap among its labels."""
 
 
 class _Running:
@@ -119,6 +119,8 @@ class Matcher:
         own = self._labels.of(self._order[match.row])
         above = zip(*(self._labels.of(self._order[row]) for row in rows[-50:]), strict=True)
         gaps = any(not label and all(others) for label, others in zip(own, above, strict=True))
+        if self._labels.has_own_day(self._order[match.row]) and not gaps and digits < 5:
+            return None
         unlikely = len(odd) <= len(agreeing) and digits >= 2.5 + math.log10(len(rows))
         if addends > 1 and (unlikely or (gaps and not any(own))):
             return match._replace(sure=True)
@@ -126,7 +128,7 @@ class Matcher:
             return None
         # Small counts add up by chance too often.
         large = sum(abs(cell.value) for cell in agreeing) > 15 or len(agreeing) > 1
-        return match._replace(likely=addends > 2 and large)
+        return match._replace(support=(1 + (addends > 2)) * large + gaps)
 
 
 def _step(value: float) -> float:

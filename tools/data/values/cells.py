@@ -17,8 +17,8 @@ from .text import bare, is_missing
 from .units import is_unit
 
 CODE = re.compile(
-    r"\b(phone|tel|mobile|fax|zip|postcode|code|isbn|sku|version)\W*(no|number)?\W*$"
-    r"|(电话|手机号|传真|邮编|代码|编码|号码|账号|证号|学号|工号|单号|型号|版本号?)$",
+    r"\b(phone|tel|mobile|fax|zip|postcode|code|isbn|sku|version|section|chapter)\W*(no|number)?\W*$"
+    r"|(电话|手机号|传真|邮编|代码|编码|号码|账号|证号|学号|工号|单号|型号|版本号?|章节)$",
     re.IGNORECASE,
 )
 WARMTH = re.compile(r"temp|high|low|温|°", re.IGNORECASE)

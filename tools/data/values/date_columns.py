@@ -30,7 +30,14 @@ _YEAR_FIRST = re.compile(r"\d\d[-/.](0?[1-9]|1[0-2])[-/.]([012]?\d|3[01])")
 
 def dated_numbers(cells: Cells, locale: Locale) -> list[Typed]:
     """Type the numbers that are really months or days. Raises Ambiguous."""
-    return _months(cells, locale) or _day_numbers(cells, locale)
+    if typed := _months(cells, locale) or _day_numbers(cells, locale):
+        return typed
+    texts = (
+        [cells.texts[row] for row in cells.quantities] if _DATE_NAME.search(cells.header) else []
+    )
+    if texts and all(re.fullmatch(r"\d\d?\.\d\d?", text) for text in texts):
+        raise Ambiguous(say(locale.language, "order", examples(texts, 1)))
+    return []
 
 
 def _months(cells: Cells, locale: Locale) -> list[Typed]:

@@ -28,6 +28,7 @@ _FORMS = [
         rf"{MONTH_NAME} {_DAY}(?:,? {_YEAR})?",
         rf"{_DAY}(?:[-/ ]|\. ?){MONTH_NAME}(?:(?:[-/]|,? )(?P<year>[12]\d{{3}}|\d\d))?",
         rf"{MONTH_NAME}(?:-|,? ){_YEAR}",
+        rf"{MONTH_NAME}(?:-| ?')(?P<year>\d\d)",
         rf"{_DAY}日",
     )
 ]

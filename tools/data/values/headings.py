@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from .meanings import meaning_of
 from .text import HAN, plain
-from .units import LETTER_SCALES, SCALES, is_currency, is_unit, join_unit, split_unit
+from .units import LETTER_SCALES, SCALE, SCALES, is_currency, is_unit, join_unit, split_unit
 
 _BRACKETED = re.compile(r"(.*?) ?[(\[](?:单位:|[Ii]n )? ?([^()\[\]]{1,40})[)\]]")
 _TRAILING = re.compile(r"(.+?)(?:,? in |, ?|/(?=[万亿千百]))(.{1,40})")
-_THOUSANDS = re.compile(r" ?'?\b000'?s?\b|(?<=[A-Z])'?000s?\b")
+_THOUSANDS = re.compile(r" ?'?\b(?:000'?s?|1,?000s)\b|(?<=[A-Z])'?000s?\b")
 _CURRENCY_NAMES = {
     r"(?:U\.?S\.? )dollars?": "USD", r"dollars?": "$", r"euros?": "EUR",
     r"pounds sterling": "GBP", r"yuan|renminbi": "CNY", r"yen": "JPY", r"人民币(?=.*元)": "",
@@ -45,9 +45,15 @@ def read_measure(text: str) -> tuple[int, str] | None:
 
 def read_heading(header: str) -> Heading:
     text = plain(header)
-    for form in (_BRACKETED, _TRAILING):
-        if (match := form.fullmatch(text)) and (found := _heading(match[1] or header, match[2])):
-            return found._replace(name=header) if found.doubtful else found
+    if (match := _BRACKETED.fullmatch(text)) and (found := _heading(match[1] or header, match[2])):
+        # Stored recipes name columns, so only a plain unit is ever cut from a name.
+        scale = re.match(rf"(?:{SCALE})?", match[2])
+        plainly = match[2].removeprefix(scale[0] if scale else "").strip()
+        cut = (not plainly or is_unit(plainly)) and not re.search(r"(ion|and)s", match[2])
+        return found if cut else found._replace(name=header)
+    match = _TRAILING.fullmatch(text)
+    if match and match[2] not in _WORDS_FIRST and (found := _heading(match[1], match[2])):
+        return found._replace(name=header)
     words = [word for word in re.split(r"[ _,]", text) if word]
     for word in words[-1:] + words[:1] if len(words) > 1 else ():
         # Alone, these are more often words than units, as B is in "Plan B".

@@ -16,6 +16,7 @@ SCALES = {
         for spelling in (f"{word}s", word, f"{word.title()}s", word.title())
     },
     "tn": 10**12, "bn": 10**9, "Bn": 10**9, "mn": 10**6, "Mn": 10**6, "mln": 10**6,
+    "mil": 10**6,
     "k": 10**3, "K": 10**3, "w": 10**4, "M": 10**6, "B": 10**9, "T": 10**12,
 }  # fmt: skip
 LETTER_SCALES = {"m": "M", "mm": "M", "MM": "M", "b": "B", "t": "T", "W": "w"}
