@@ -6,7 +6,8 @@ import random
 from datetime import date, timedelta
 
 from handiwork.domain.datasets import Column, Source
-from support.render import FETCHED, dataset
+from handiwork.tools.render.document import DocumentSpec, publish_spec
+from support.render import FETCHED, dataset, no_printer
 
 
 def _site(title, path):
@@ -16,6 +17,17 @@ def _site(title, path):
 
 def _days(first, count):
     return [(date.fromisoformat(first) + timedelta(n)).isoformat() for n in range(count)]
+
+
+async def published(scope, markdown, **spec):
+    """Return the files of a document about the library, by suffix."""
+    for each in library().values():
+        await scope.workspace.add_dataset(each)
+    spec = DocumentSpec(**{"title": "Annual sales review", "markdown": markdown} | spec)
+    files = [
+        await scope.workspace.file(id) for id in (await publish_spec(scope, no_printer, spec)).files
+    ]
+    return {file.name.partition(".")[2]: await scope.workspace.read(file) for file in files}
 
 
 def library():

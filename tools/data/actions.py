@@ -144,6 +144,6 @@ def _was_typed(text: str, goal: str) -> bool:
 
 @action(reads_only=True)
 async def read_table(environment: Environment, file: str, sheet: str | None = None) -> ActionResult:
-    """Read a CSV, TSV, XLSX or JSON file into datasets."""
+    """Read a CSV, TSV, XLSX or JSON file, or the tables of a DOCX or PPTX, into datasets."""
     scope = environment.scope
     return await read_tables(scope, await stored_file(scope, file), sheet)

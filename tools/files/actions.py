@@ -26,7 +26,7 @@ _editing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 async def view_file(
     environment: Environment, name: str, line: int = 1, column: int = 1, find: str = ""
 ) -> ActionResult:
-    """A piece of a text, PDF or XLSX file; or the places that hold `find`."""
+    """A piece of a text, PDF or Office file; or the places that hold `find`."""
     if len(find) > _MOST_FIND_CHARACTERS or "\n" in find:
         raise ActionError(f"`find` takes one line of up to {_MOST_FIND_CHARACTERS} characters.")
     file = await find_file(environment.scope.workspace, name)

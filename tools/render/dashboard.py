@@ -24,7 +24,9 @@ def mark_headline_figures(soup: BeautifulSoup, receipts: PageReceipts) -> None:
         for shown in listing.select("strong .hw-cell"):
             cell = receipts.cells[int(str(shown["data-cell"]))]
             value, unit = cell.value, receipts.columns[cell.column]["unit"]
-            if isinstance(value, int | float) and is_long(value, unit, receipts.language):
+            if not isinstance(value, int | float) or cell.shown not in shown.get_text():
+                continue
+            if is_long(value, unit, receipts.language):
                 [short] = short_numbers([value], unit, receipts.language)
                 shown.string = short if sign_of(unit) else with_unit(short, split_unit(unit)[1])
 

@@ -10,9 +10,7 @@ from urllib.parse import unquote
 from pydantic import BaseModel, ConfigDict, Field
 
 from ...domain.actions import ActionResult
-from ...domain.errors import ActionError, ConfigError
 from ...domain.files import StoredFile
-from ...llm.question import shape_of
 from ...prompts import prompt, untrusted
 from ..figures.addresses import is_replay
 from ..figures.check import Checked, check
@@ -30,15 +28,15 @@ from .checking import (
     unsupported,
 )
 from .draft import Draft, designed_draft, markdown_draft
-from .engine import has_chinese_font
-from .page import save_artifact
 from .renderer import Brief, Printer
+from .revising import remember, revisable
+from .saving import save_document
 from .selection import SpecError
 from .stated import source_of
-from .typeset import Typeset, typeset
+from .typeset import typeset
 from .words import words
 
-Format = Literal["html", "markdown", "pdf"]
+Format = Literal["html", "markdown", "pdf", "docx", "pptx"]
 
 _DATASET_ID = re.compile(r"\bd\d+\b", re.ASCII)
 _DATASETS_SHOWN, _ROWS_SHOWN, _IMAGES_SHOWN = 3, 60, 30
@@ -51,6 +49,7 @@ class DocumentSpec(BaseModel):
     original: bool = Field(default=False, description="True if it states no fetched facts")
     markdown: str = ""
     template: str = ""
+    dashboard: bool = Field(default=False, description="A wide page with charts side by side")
     formats: list[Format] = Field(default=[], description="Omit unless the user names formats")
 
 
@@ -62,11 +61,14 @@ async def render_document(scope: Scope, brief: Brief, printer: Printer) -> Actio
         may_object = len(drafts) == 1 and not await is_replay(scope)
         usual: list[Format] = ["pdf"] if spec.template else ["markdown", "pdf"]
         formats = ["html", *(spec.formats or usual)]
-        spec = spec.model_copy(update={"formats": formats})
-        return await publish_spec(scope, printer, spec, may_object=may_object)
+        wanted = spec.model_copy(update={"formats": formats})
+        result = await publish_spec(scope, printer, wanted, may_object=may_object)
+        await remember(scope, "document", spec)
+        return result
 
-    system, shape = prompt("render_document"), shape_of(DocumentSpec, _check)
-    return await ask_and_build(scope, brief, system, shape, build, await _material(scope, brief))
+    shape, last = await revisable(scope, "document", DocumentSpec, _check)
+    extra = "\n\n".join(filter(None, [await _material(scope, brief), last]))
+    return await ask_and_build(scope, brief, prompt("render_document"), shape, build, extra)
 
 
 async def publish_document(
@@ -98,8 +100,10 @@ async def publish_spec(
     titled = title.flagged if _states_facts(spec, materials) else []
     notes += unsupported(scope.language, spec.title, titled)
     warnings = unsupported(scope.language, spec.title, titled + checked.flagged)
-    document = await asyncio.to_thread(typeset, spec.title, draft, materials, scope.language, notes)
-    files, troubles = await _save(scope, printer, spec, document)
+    document = await asyncio.to_thread(
+        typeset, spec.title, draft, materials, scope.language, notes, dashboard=spec.dashboard
+    )
+    files, troubles = await save_document(scope, printer, spec.title, spec.formats, document)
     warnings += troubles
     text = (
         f"Made the {'designed page' if spec.template else 'document'} "
@@ -185,25 +189,3 @@ def _states_facts(spec: DocumentSpec, materials: Materials) -> bool:
     sourced = [s for d in materials.library.values() for s in d.sources if s.kind != "model"]
     cites = sourced or any(s.location and s.location in body for s in materials.read)
     return bool(cites or not spec.original)
-
-
-async def _save(
-    scope: Scope, printer: Printer, spec: DocumentSpec, document: Typeset
-) -> tuple[list[StoredFile], list[str]]:
-    """A PDF that cannot be made costs a warning, and the page is saved in its place."""
-    say, formats, warnings = words(scope.language), spec.formats or ["html"], []
-    editions: dict[str, str | bytes] = {}
-    if "markdown" in formats:
-        editions["md"] = await asyncio.to_thread(document.markdown)
-    if "pdf" in formats:
-        try:
-            editions["pdf"] = await printer(document.html)
-        except (ActionError, ConfigError) as error:
-            warnings.append(say["no_pdf"].format(why=error))
-    drawn_here = "pdf" in editions or ("md" in editions and document.receipts.charts)
-    if drawn_here and document.has_chinese() and not await asyncio.to_thread(has_chinese_font):
-        warnings.append(say["no_font"])
-    if "html" in formats or not editions:
-        editions = {"html": document.html, **editions}
-    files = [await save_artifact(scope, spec.title, *edition) for edition in editions.items()]
-    return files, warnings

@@ -13,7 +13,7 @@ export async function knowledgeSection() {
   const [bases, agents] = await Promise.all([get("knowledge"), get("agents")]);
   const name = input({ required: true, list: "bases", value: bases[0]?.name ?? t("defaultBase") });
   const known = h("datalist", { id: "bases" }, ...bases.map((base) => h("option", { value: base.name })));
-  const files = h("input", { type: "file", multiple: true, required: true, accept: ".pdf,.md,.markdown,.txt,.html,.htm" });
+  const files = h("input", { type: "file", multiple: true, required: true, accept: ".docx,.pptx,.pdf,.md,.markdown,.txt,.html,.htm" });
   async function add() {
     const remarks = [];
     for (const file of files.files ?? []) {

@@ -1,5 +1,6 @@
 // A run's datasets. Every cell opens its receipt.
 
+import { path } from "../lib/api.js";
 import { button, empty, notice, reason } from "../lib/controls.js";
 import { fill, h, redraw, set } from "../lib/dom.js";
 import { shown, t } from "../lib/words.js";
@@ -14,7 +15,8 @@ const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRi
 /** @param {Feed} feed @param {AbortSignal} signal @param {string} [chosen] */
 export function dataTab(feed, signal, chosen) {
   const choice = h("select", { "aria-label": t("tab.data") });
-  const top = h("div", "toolbar", choice, h("small", "muted", t("clickACell")));
+  const links = h("span", "tools");
+  const top = h("div", "toolbar", choice, h("small", "muted", t("clickACell")), links);
   const view = h("div", "preview");
   const update = () => {
     const { datasets } = feed.run;
@@ -24,6 +26,10 @@ export function dataTab(feed, signal, chosen) {
       datasets.map((each) => h("option", { value: each.id }, `${each.title || each.id} · ${t("rows", { count: each.rowCount })}`)),
     );
     choice.value = id ?? "";
+    redraw(links, id, () =>
+      Object.entries({ xlsx: "Excel", csv: "CSV" }).map(([format, name]) =>
+        h("a", { class: "button quiet", href: path`api/v1/runs/${feed.run.id}/datasets/${id ?? ""}/export?format=${format}` }, name)),
+    );
     redraw(view, id, () => {
       if (!id) return [empty("table", t("noData"))];
       const holder = h("div", "grid");

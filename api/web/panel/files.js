@@ -19,7 +19,7 @@ export function filesTab(feed, signal, chosen) {
     top.hidden = !file;
     redraw(choice, files, () => files.map(({ id, name }) => h("option", { value: id }, name)));
     choice.value = file?.id ?? "";
-    redraw(view, file?.id, () => [file ? preview(file) : empty("document", t("noFiles"))]);
+    redraw(view, file?.id, () => [file ? preview(pageFor(file, files)) : empty("document", t("noFiles"))]);
     if (!file) return;
     redraw(links, file.id, () => [
       h("a", { class: "tool", href: fileUrl(file.id), target: "_blank", "aria-label": t("openInTab"), title: t("openInTab") }, icon("external")),
@@ -32,6 +32,16 @@ export function filesTab(feed, signal, chosen) {
   });
   feed.watch(update, signal);
   return h("div", "tab", fill(top, choice, links), view);
+}
+
+/**
+ * A browser cannot show slides or a Word file, so the page that was saved with one stands in for it.
+ * @param {import("../lib/types.js").StoredFile} file @param {import("../lib/types.js").StoredFile[]} files
+ */
+function pageFor(file, files) {
+  const kind = /\.(docx|pptx)$/.exec(file.name)?.[1];
+  const pages = files.filter(({ title, mediaType }) => kind && title === file.title && mediaType === "text/html");
+  return pages.findLast(({ name }) => /\.slides( \(\d+\))?\.html$/.test(name) === (kind === "pptx")) ?? file;
 }
 
 /** @param {import("../lib/types.js").StoredFile} file */

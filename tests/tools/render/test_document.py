@@ -11,7 +11,6 @@ from PIL import Image
 
 from handiwork.domain.datasets import Receipt
 from handiwork.domain.errors import ActionError, ConfigError
-from handiwork.tools.render import document
 from handiwork.tools.render.document import publish_document, render_document
 from handiwork.tools.render.pdf import printer_for
 from support.render import brief_for, dataset, no_printer, overflows, text_of, weather
@@ -172,7 +171,7 @@ async def test_a_missing_chinese_font_is_named(scope, monkeypatch):
     async def printer(html):
         return b"%PDF"
 
-    monkeypatch.setattr(document, "has_chinese_font", lambda: False)
+    monkeypatch.setattr("handiwork.tools.render.saving.has_chinese_font", lambda: False)
     assert not (await publish_document(scope, printer, "Note", "Hello.", ["pdf"])).warnings
     result = await publish_document(replace(scope, language="zh"), printer, "便笺", "你好", ["pdf"])
     assert "Noto Sans CJK" in result.warnings[0]

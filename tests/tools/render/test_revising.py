@@ -1,8 +1,11 @@
+import json
+
 import pytest
 from bs4 import BeautifulSoup
 
 from handiwork.tools.render.chart import render_chart
 from handiwork.tools.render.charts.colours import RED
+from handiwork.tools.render.document import render_document
 from support.render import brief_for, no_printer, text_of, weather
 
 PIE = {"dataset": "d1", "title": "Lows", "kind": "pie", "x": "Day", "y": ["Low"]}
@@ -34,3 +37,15 @@ async def test_a_change_of_no_field_is_answered_with_the_fields(scope, decider):
     await drawn(scope, decider, PIE)
     with pytest.raises(ValueError, match="colors, dataset"):
         await drawn(scope, decider, {"change": ["shade"]})
+
+
+async def test_an_edit_changes_one_passage_of_the_last_document(scope, decider):
+    brief = await brief_for(scope, weather())
+    markdown = f"Calm days.\n\n```chart\n{json.dumps(PIE)}\n```"
+    edit = {"old": '"kind"', "new": '"colors": {"Thu": "red"}, "kind"'}
+    pages = []
+    for reply in ({"title": "Week", "markdown": markdown, "formats": ["html"]}, {"edits": [edit]}):
+        decider.script = lambda _, reply=reply: reply
+        [page] = (await render_document(scope, brief, no_printer)).files
+        pages.append(await text_of(scope, page))
+    assert pages[0] != pages[1] == pages[0].replace("#dd9200", RED)

@@ -59,6 +59,7 @@ class Span:
     struck: bool = False
     raised: bool = False
     doubted: bool = False
+    unchecked: bool = False
     link: str = ""
     cites: tuple[int, ...] = ()
 
@@ -121,6 +122,8 @@ def blocks_of(document: Typeset, most_rows: int) -> list[Block]:
 def closing_notes(document: Typeset) -> list[str]:
     say = document.receipts.words
     keys = [f"{say[mark]}: {say[f'explain_{mark}']}" for mark in document.receipts.marks()]
+    if document.draft.soup.select_one('[data-state="unchecked"]'):
+        keys.append(say["dotted"])
     return [*document.notes, *keys]
 
 
@@ -254,10 +257,11 @@ class _Reader:
         look = replace(look, **{_LOOKS[node.name]: True}) if node.name in _LOOKS else look  # pyright: ignore[reportArgumentType]
         look = replace(look, link=str(node.get("href", ""))) if node.name == "a" else look
         look = replace(look, doubted=True) if flagged or mark == "unverified" else look
+        look = replace(look, unchecked=True) if node.get("data-state") == "unchecked" else look
         found = [span for child in node.children for span in self._inline(child, look)]
         if why := (f"⚠ {node.get('title', '')}".strip() if flagged else mark and say[mark]):
             found.append(Span(f" ({without_controls(why)})", doubted=look.doubted))
-        if cell := node.get("data-cell"):
+        if (cell := node.get("data-cell")) and not flagged:
             found += _citation([self._receipts.cells[int(str(cell))].source])
         return found
 

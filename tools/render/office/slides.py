@@ -164,11 +164,13 @@ class _Page:
                     font.color.rgb = _colour(
                         CAUTION if span.doubted else ACCENT if span.cites else quiet
                     )
-                    font.name, font.underline = MONOSPACED if span.code else None, span.doubted
+                    font.name = MONOSPACED if span.code else None
                     run.hyperlink.address = span.link or None
                     looks = {"lang": "zh-CN" if self._language == "zh" else "en-US"}
                     looks |= {"baseline": "30000"} if span.raised else {}
                     looks |= {"strike": "sngStrike"} if span.struck else {}
+                    looks |= {"u": "dotted"} if span.unchecked else {}
+                    looks |= {"u": "wavy"} if span.doubted else {}
                     run._r.get_or_add_rPr().attrib.update(looks)
 
     def _table(self, box: Box, cells: Cells) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import docx
 from docx.enum.style import WD_STYLE_TYPE
-from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_UNDERLINE
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
@@ -141,6 +141,8 @@ class _Writer:
                 run.font.color.rgb = _colour(CAUTION if span.doubted else ACCENT)
             if span.doubted:
                 _add(run._r.rPr, "w:shd", val="clear", fill=CAUTION_WASH)
+            if span.unchecked:
+                run.font.underline = WD_UNDERLINE.DOTTED
             if span.raised:
                 run.font.superscript = True
             if span.link:
