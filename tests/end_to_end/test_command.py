@@ -6,6 +6,8 @@ import signal
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from support.cast import Cast, Gate, chats_of, click, collect, delegate, done, fill, go
 from support.forked import command
 from support.product import COMMAND, environment
@@ -52,6 +54,7 @@ def test_an_approval_is_given_from_another_process(model, site):
     assert command(env, "show", events[0]["runId"], "--json").stdout == first.stdout + second.stdout
 
 
+@pytest.mark.thorough
 def test_a_form_is_allowed_from_another_process_even_on_the_reply_to_a_form(model, site):
     page = (
         "<form method=post action=/add><input name=n aria-label=Name><button>Save</button></form>"

@@ -133,6 +133,7 @@ async def test_the_page_after_a_post_may_be_reloaded_or_opened(browser, open_bro
     assert "Running" in await (await open_browser(scope)).look()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("role", "name", "risk", "asked_for"),
     [
