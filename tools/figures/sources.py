@@ -16,6 +16,7 @@ _STATED_SCALE = re.compile(rf"(?<![\d.A-Za-z])(?<!\d )(?:(?<=[$¥€£])|(?![A-Z
 _SMALL_CELLS, _MOST_CELLS = 20_000, 60_000
 # Snapshots are measured as they are stored, where text takes about a third of its length.
 _SMALL_BYTES, _MOST_BYTES = 500_000, 1_000_000
+_MOST_TABLE_LINES = 3000
 
 
 class Sources:
@@ -52,8 +53,11 @@ class Sources:
         if not self.snapshots and not self.unread:
             sizes = await workspace.store.snapshots.sizes(workspace.session_id)
             chosen = dict.fromkeys(_within(sizes, _SMALL_BYTES, _MOST_BYTES))
-            self.unread = [name for name in sizes if name not in chosen]
-            self._add(await workspace.store.snapshots.of_session(workspace.session_id, chosen))
+            loaded = await workspace.store.snapshots.of_session(workspace.session_id, chosen)
+            # A table can pack to a tenth of its length, and is mostly figures.
+            long = {s.id for s in loaded if s.text.count("\n| ") > _MOST_TABLE_LINES}
+            self.unread = [name for name in sizes if name not in chosen or name in long]
+            self._add([snapshot for snapshot in loaded if snapshot.id not in long])
 
     async def load_unread(self, workspace: Workspace) -> None:
         """For a quotation or a link that the newest snapshots do not hold."""
