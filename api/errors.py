@@ -6,6 +6,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+from starlette.types import Receive, Scope, Send
 
 from ..domain.errors import (
     ActionError,
@@ -18,6 +20,7 @@ from ..domain.errors import (
     NotFound,
     StorageError,
 )
+from .wording import Wording
 
 _STATUS: dict[type[Exception], int] = {
     NotFound: 404,
@@ -44,11 +47,24 @@ class RefusedBody(HTTPException):
         self.field = field
 
 
+class _ProblemResponse(JSONResponse):
+    """Its `detail` is put into the caller's words as it is sent."""
+
+    def __init__(self, body: Problem, status: int, headers: dict[str, str]) -> None:
+        super().__init__(body.model_dump(), status, headers)
+        self._problem = body
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        detail, field = self._problem.detail, self._problem.field
+        detail = Wording.of(HTTPConnection(scope)).refusal(detail, field)
+        self.body = self.render(Problem(detail=detail, field=field).model_dump())
+        self.headers["Content-Length"] = str(len(self.body))
+        await super().__call__(scope, receive, send)
+
+
 def problem(status: int, detail: str, field: str | None = None, **headers: str) -> JSONResponse:
     body = Problem(detail=detail.encode(errors="replace").decode(), field=field)
-    return JSONResponse(
-        body.model_dump(), status, {k.replace("_", "-"): v for k, v in headers.items()}
-    )
+    return _ProblemResponse(body, status, {k.replace("_", "-"): v for k, v in headers.items()})
 
 
 async def _ours(_: Request, error: Exception) -> JSONResponse:
@@ -76,7 +92,7 @@ async def _invalid(_: Request, error: Exception) -> JSONResponse:
     found = [
         (
             "body" if e["type"] == "json_invalid" else ".".join(map(str, e["loc"][1:])) or "body",
-            e["msg"],
+            e["msg"].removeprefix("Value error, "),
         )
         for e in error.errors()[:10]
     ]

@@ -12,6 +12,7 @@ from ..domain.errors import HandiworkError, NotFound
 from ..runs.live import LiveView
 from ..tools.browser.live import Input
 from .deps import AppEngine
+from .wording import Worded
 
 router = APIRouter(prefix="/api/v1")
 
@@ -27,7 +28,7 @@ _MESSAGE: TypeAdapter[Steering | Input] = TypeAdapter(
 
 
 @router.websocket("/runs/{run_id}/browser")
-async def live_browser(socket: WebSocket, run_id: str, engine: AppEngine) -> None:
+async def live_browser(socket: WebSocket, run_id: str, engine: AppEngine, worded: Worded) -> None:
     try:
         await engine.reader.get(run_id)
     except NotFound:
@@ -43,7 +44,7 @@ async def live_browser(socket: WebSocket, run_id: str, engine: AppEngine) -> Non
         with suppress(WebSocketDisconnect):
             while (message := await socket.receive())["type"] != "websocket.disconnect":
                 if problem := await _obey(view, message.get("text") or ""):
-                    await tell({"type": "error", "detail": problem})
+                    await tell({"type": "error", "detail": worded(problem)})
     finally:
         watching.cancel()
         await asyncio.gather(watching, return_exceptions=True)

@@ -4,7 +4,7 @@ import asyncio
 import json
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
 
@@ -21,6 +21,7 @@ _ESCAPED = re.compile(r"&#(60|91|93);")
 _URL = re.compile(r"""https?://[!#-&*-;=?-Z\\^-~]*[\w/=#&%+~-]""", re.ASCII)
 _PLACE = re.compile("\ufdd2(\\d+)\ufdd3([^\ufdd2]*?)\ufdd4")
 _NO_PLACES = str.maketrans("\ufdd2\ufdd3\ufdd4", "   ")
+_MAY_HOLD_MESSAGES = (None, "warning", "execution_quality", "issues")
 _LONG = 2000
 _DRAFT_SECONDS = 0.2
 
@@ -80,7 +81,8 @@ def _with_spans(html: str) -> str:
 class Marker:
     """Adds `html` to one stream's events."""
 
-    def __init__(self) -> None:
+    def __init__(self, worded: Callable[[str], str] = str) -> None:
+        self._worded = worded
         self._draft = ""
         self._drafted_at = 0.0
 
@@ -89,6 +91,8 @@ class Marker:
         text = event["content"]
         if event["subType"] == "answer_delta":
             text = self._so_far(text, event["data"]["offset"])
+        elif event["subType"] in _MAY_HOLD_MESSAGES or event["data"].get("error"):
+            text = self._worded(text)
         if not text:
             return logged.json
         await asyncio.sleep(0)  # a replay of thousands must not keep others waiting

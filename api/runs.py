@@ -10,7 +10,9 @@ from ..domain.views import DatasetView, RunDetail, RunSummary
 from ..runs.exports import ExportFormat, export_dataset
 from .content import with_name
 from .deps import AppEngine
+from .markup import Marker
 from .streams import STREAM, EventStream, stream_run
+from .wording import Worded
 
 router = APIRouter(prefix="/api/v1", tags=["runs"])
 
@@ -54,8 +56,9 @@ async def list_runs(
 
 
 @router.get("/runs/{run_id}")
-async def get_run(run_id: str, engine: AppEngine) -> RunDetail:
-    return await engine.reader.detail(run_id)
+async def get_run(run_id: str, engine: AppEngine, worded: Worded) -> RunDetail:
+    detail = await engine.reader.detail(run_id)
+    return detail.model_copy(update={"error": detail.error and worded(detail.error)})
 
 
 @router.delete("/runs/{run_id}", status_code=204)
@@ -68,13 +71,15 @@ async def delete_run(run_id: str, engine: AppEngine) -> None:
 async def follow_run(
     run_id: str,
     engine: AppEngine,
+    worded: Worded,
     last_event_id: LastEventId = None,
     after: Annotated[int, Query(ge=0, le=_LARGEST, description="Without `Last-Event-ID`.")] = 0,
     html: Annotated[bool, Query(description="Add `html`: the content, sanitised.")] = False,
 ) -> EventStream:
     """Replay the events after `Last-Event-ID`, then follow until the log ends."""
     await engine.reader.get(run_id)
-    return stream_run(engine, run_id, after if last_event_id is None else last_event_id, html=html)
+    start = after if last_event_id is None else last_event_id
+    return stream_run(engine, run_id, start, Marker(worded) if html else None)
 
 
 @router.post("/runs/{run_id}/resume", response_class=EventStream, status_code=200, responses=STREAM)

@@ -30,13 +30,13 @@ def sse(lines: AsyncIterator[Any]) -> EventStream:
     )
 
 
-def stream_run(engine: Engine, run_id: str, after: int, *, html: bool = False) -> EventStream:
-    marker = Marker()
-
+def stream_run(
+    engine: Engine, run_id: str, after: int, marker: Marker | None = None
+) -> EventStream:
     async def lines() -> AsyncIterator[bytes]:
         with suppress(NotFound):  # deleted while it was being read
             async for event in engine.reader.follow(run_id, after):
-                data = await marker.mark(event) if html else event.json
+                data = await marker.mark(event) if marker else event.json
                 yield f"id: {event.seq}\ndata: {data}\n\n".encode()
 
     response = sse(lines())

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..domain.actions import Call, Intent, Observation
+from ..domain.catalogue import Phrases
 from ..domain.events import WarningGiven
 from ..domain.files import StoredFile
 from ..domain.journal import PLANNER, RUN, Place, Trusted, Warned, digest
@@ -17,7 +18,8 @@ from ..tools.environment import Environment, Toolkit
 from ..tools.render.renderer import Printer
 from ..tools.scope import Scope
 from .markdown import inert, link_to
-from .phrases import PHRASES
+
+_say = Phrases("run")
 
 
 class Afterword(NamedTuple):
@@ -71,7 +73,7 @@ class RunContext:
 
     def say(self, phrase: str, **values: Any) -> str:
         """Return a phrase for the user, in the language of the request."""
-        return PHRASES[phrase][self.scope.language == "zh"].format(**values)
+        return _say(self.scope.language, phrase, **values)
 
     def instructions(self, part: str) -> str:
         """Return what the profile adds to a system prompt."""

@@ -1,35 +1,15 @@
 """A route as two datasets: one row for the whole, and one for each step."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
+from ...domain.catalogue import Phrases
 from ...domain.datasets import Column, Dataset, Receipt, Source, Value
 from ...domain.language import Language
 from .route import Route, Step
 
-_CHINESE = {
-    "driving": "驾车",
-    "walking": "步行",
-    "cycling": "骑行",
-    "transit": "公共交通",
-    "steps": "路线详情",
-    "From": "起点",
-    "To": "终点",
-    "Distance": "距离",
-    "Time": "用时",
-    "Open in AMap": "在高德地图中打开",
-    "Step": "步骤",
-    "Instruction": "指引",
-    "Road": "道路",
-    "Board at": "上车站",
-    "Alight at": "下车站",
-    "km": "公里",
-    "min": "分钟",
-    "m": "米",
-    "s": "秒",
-    "AMap's metres ÷ 1000, rounded": "高德返回的米数 ÷ 1000，四舍五入",
-    "AMap's seconds ÷ 60, rounded": "高德返回的秒数 ÷ 60，四舍五入",
-}
+_say = Phrases("maps")
 
 
 class _Field(NamedTuple):
@@ -79,7 +59,7 @@ def directions(route: Route, source: Source, language: Language) -> Dataset:
 
 
 def _words(language: Language) -> Callable[[str], str]:
-    return _CHINESE.__getitem__ if language == "zh" else str
+    return partial(_say, language)
 
 
 def _texts(column: Column, texts: list[str]) -> _Field:

@@ -1,7 +1,7 @@
 // The public HTTP API. Every address is relative, so the UI works under a proxy's path too.
 
 import { randomId } from "./dom.js";
-import { t } from "./words.js";
+import { language, t } from "./words.js";
 
 /** Announces `signedout`, `runs` (the list has changed), `redraw` (the page), `online` and `offline`. */
 export const news = new EventTarget();
@@ -30,7 +30,7 @@ export async function send(method, route, body, options = {}) {
     ...options,
     method,
     body: json ? JSON.stringify(body) : /** @type {FormData | undefined} */ (body),
-    headers: { ...(json && { "Content-Type": "application/json" }), ...options.headers },
+    headers: { "X-UI-Language": language, ...(json && { "Content-Type": "application/json" }), ...options.headers },
   }).catch(() => null);
   if (!response || [502, 503, 504].includes(response.status)) {
     if (!options.signal?.aborted) announce("offline");
