@@ -21,7 +21,7 @@ def agreement(
     typed: Amount | Moment, fact: Fact, relation: Relation = "exact", scales: Collection[int] = ()
 ) -> Agreement:
     """`scales` are multiples that the sources state, and that a bare cell may therefore be in."""
-    found = [_agreement(typed, value, relation, scales) for value in fact.stated()]
+    found: list[Agreement] = [_agreement(typed, value, relation, scales) for value in fact.stated()]
     if len(found) > 1 and isinstance(typed, Amount):
         # Among the figures of a text, nothing says which one was meant.
         return "different" if set(found) == {"different"} else "unclear"
@@ -65,7 +65,7 @@ def _of_amounts(typed: Amount, value: Amount, relation: Relation) -> Agreement:
         sizes.append(value.size * Decimal(1000) ** round((size / value.size).log10() / 3))
     if typed.unit == "%" and not value.unit and (relation in ("exact", "about") or abs(size) <= 1):
         sizes = [size * 100] + sizes * (relation in ("exact", "about"))
-    found = (_of_sizes(typed, each / typed.scale, relation) for each in sizes)
+    found: list[Agreement] = [_of_sizes(typed, each / typed.scale, relation) for each in sizes]
     return min(found, key=_BEST_FIRST.index)
 
 

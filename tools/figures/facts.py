@@ -8,6 +8,7 @@ from ...domain.figures import CellAddress, FigureReceipt, PassageAddress
 from ...domain.language import Language
 from ..data.values.quantities import read_quantity
 from ..data.values.text import bare
+from ..data.values.units import SCALES
 from .amounts import Amount, FormulaError, printed
 from .written import Moment, Written, figures_in, read_unit
 
@@ -71,7 +72,10 @@ def cell_fact(dataset: Dataset, row: int, column: int) -> Fact | None:
         name=" · ".join(filter(None, [row_label(dataset, row, column), heading.name])),
     )
     if isinstance(value, str):
-        return fact
+        # A year that code completed for "5月12日" is a guess, which no figure may rest on.
+        own = [f.value for f in figures_in(receipt.text)] if heading.type == "date" else []
+        is_partial = len(own) == 1 and isinstance(own[0], Moment) and own[0].day and not own[0].year
+        return replace(fact, value=receipt.text) if is_partial else fact
     number = Decimal(f"{value:.15g}" if isinstance(value, float) else value)
     if not number.is_finite():
         return None
@@ -85,6 +89,12 @@ def cell_fact(dataset: Dataset, row: int, column: int) -> Fact | None:
             amount = replace(amount.to(own.scale, amount.unit), places=own.places)
         elif abs(own.number) == abs(number):
             amount = replace(amount, places=own.places)
+        elif (
+            own.unit in ("", amount.unit)
+            and own.number
+            and (scale := abs(amount.size / own.number)) in SCALES.values()
+        ):
+            amount = replace(amount.to(int(scale), amount.unit), places=own.places)  # In millions.
     # A bound such as 10万+ or <0.1 would be false as a plain number.
     return replace(
         fact, value=amount, text=receipt.text if quantity and quantity.approximate else ""

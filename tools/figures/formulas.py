@@ -13,7 +13,7 @@ from .facts import Fact, passage_fact
 from .functions import FUNCTIONS, Operand, negated, operate
 from .passages import quotation, words_in
 from .sources import Sources
-from .written import figures_in, read_unit
+from .written import figures_in
 
 _TOKEN = re.compile(rf"(?P<string>{STRING})|\b(?P<dataset>d\d+)\b|\b(?P<passage>p\d+)\b", re.ASCII)
 _ONE_QUOTE = re.compile(r"""["'“]([^\[\]]*\[[^\[\]]+\][^\[\]]*)["'”]""")
@@ -22,7 +22,7 @@ _SYMBOLS: dict[type, str] = {
     ast.Add: "+", ast.Sub: "−", ast.Mult: "×", ast.Div: "÷", ast.Eq: "=", ast.NotEq: "≠",
     ast.Lt: "<", ast.LtE: "≤", ast.Gt: ">", ast.GtE: "≥", ast.And: "and", ast.Or: "or",
 }  # fmt: skip
-_LONGEST = 1000
+_LONGEST, _LARGEST = 1000, 10**20
 
 
 class NotQuoted(FormulaError):
@@ -50,6 +50,8 @@ def evaluate(formula: str, sources: Sources, passages: Mapping[str, Fact] | None
         raise FormulaError(
             "It names several cells. Name one row and one column, or use sum or max."
         )
+    if isinstance(result.value, Amount) and not abs(result.value.number) < _LARGEST:
+        raise FormulaError("Its numbers are out of range.")
     if not result.origins:
         raise FormulaError('It names no cell, and no passage as "words [figure] words".')
     return replace(result, name=re.sub(r"^\(([^()]*)\)$", r"\1", result.name))
@@ -142,18 +144,34 @@ class _Evaluator:
     def _call(self, name: str, operands: list[Operand]) -> Operand:
         try:
             result = FUNCTIONS[name](*operands)
-        except (TypeError, AttributeError):
+        except FormulaError:
+            raise
+        except (TypeError, AttributeError, ValueError):
             raise FormulaError(f"{name} does not take these arguments.") from None
-        if name == "unit" and isinstance(result, Fact) and isinstance(operands[0], Fact):
-            scale, _ = read_unit(str(getattr(operands[1], "value", "")))
-            before = operands[0].amount()
-            if operands[0].origins and not before.unit and before.scale == 1 != scale:
-                result = replace(
-                    result, is_sure=result.is_sure and scale in self._sources.stated_scales
-                )
+        if name == "unit":
+            result = self._with_stated_scale(result, operands[0])
         if name in ("unit", "convert", "round"):
             return result
         return self._named(result, f"{name}({', '.join(operand.name for operand in operands)})")
+
+    def _with_stated_scale(self, result: Operand, before: Operand) -> Operand:
+        """A multiple that `unit` added is the model's word, unless the value's source states it."""
+        stated = self._sources.scales_for(before.origins)
+
+        def vouched(new: Fact, old: Fact) -> Fact:
+            is_added = old.origins and old.amount().scale == 1 != new.amount().scale
+            is_added = is_added and old.amount().number == new.amount().number
+            return (
+                replace(new, is_sure=False)
+                if is_added and new.amount().scale not in stated
+                else new
+            )
+
+        if isinstance(result, Series) and isinstance(before, Series):
+            facts = {at: vouched(fact, before.facts[at]) for at, fact in result.facts.items()}
+            return replace(result, facts=facts)
+        assert isinstance(result, Fact) and isinstance(before, Fact)
+        return vouched(result, before)
 
     def _named(self, result: Operand, name: str) -> Operand:
         if isinstance(result, Series):

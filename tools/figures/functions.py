@@ -7,6 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import reduce
 
+from ..data.values.units import is_currency
 from . import amounts
 from .amounts import Amount, FormulaError
 from .cells import Series
@@ -197,13 +198,14 @@ def negated(operand: Operand) -> Operand:
 
 
 def _in_unit(operand: Operand, name: Fact) -> Operand:
-    """Converts an amount. A bare number is taken to be in the unit already."""
+    """States the unit of a number that shows none, or only a currency. Others are converted."""
     scale, unit = read_unit(str(name.value))
 
     def change(amount: Amount) -> Amount:
-        if amount.unit or amount.scale > 1:
+        plain = amount.to(1, unit)
+        if amount.scale > 1 or (amount.unit and not is_currency(amount.unit)):
             return amount.to(scale, unit)
-        return replace(amount, scale=scale, unit=unit)
+        return replace(plain, scale=scale)
 
     return _changed(operand, change)
 

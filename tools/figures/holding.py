@@ -1,5 +1,6 @@
 """Whether the sources could hold a figure. This confirms nothing: it only spares a flag."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from decimal import Decimal
@@ -7,12 +8,14 @@ from functools import cached_property
 from itertools import permutations
 
 from ...domain.datasets import Dataset
-from .amounts import Amount, converted
+from .amounts import Amount, converted, kind_of
 from .passages import readable, sentences_in, words_in
 from .sources import Sources
 from .typed import label_columns
 from .written import Moment, Written, figures_in, read_unit
 
+# A number that a word follows, as in "37 people", is in no unit that a heading could give it.
+_IN_PROSE = " "
 _SMALL_COUNT, _MOST_ROWS, _MOST_NUMBERS = 10, 4, 12
 
 
@@ -30,7 +33,9 @@ class Holdings:
         low, high = _bounds(typed)
         factors = {typed.scale / scale for scale in (1, *self._sources.stated_scales)}
         for unit, sizes in self._sizes.items():
-            in_unit = converted(Decimal(typed.scale), typed.unit, unit) or typed.scale
+            in_unit = converted(Decimal(typed.scale), typed.unit, unit.strip())
+            if in_unit is None or (unit == _IN_PROSE and kind_of(typed.unit)):
+                continue
             as_share = 0.01 if typed.unit == "%" and not unit else typed.scale
             for factor in {*factors, float(in_unit), as_share}:
                 at = bisect_left(sizes, low * factor)
@@ -44,13 +49,20 @@ class Holdings:
     def _sizes(self) -> dict[str, list[float]]:
         """The magnitudes that were read, by unit."""
         sources, found = self._sources, {}
-        figures = [figure for each in sources.snapshots for figure in sources.figures_of(each)]
-        figures += figures_in("\n".join([sources.goal, *(s.title for s in sources.snapshots)]))
-        for value in (figure.value for figure in figures):
+        given = "\n".join([sources.goal, *(s.title for s in sources.snapshots)])
+        figures = [(figure.value, "") for figure in figures_in(given)]
+        for snapshot in sources.snapshots:
+            for start, end, value, *_ in sources.figures_of(snapshot):
+                around = snapshot.text[max(start - 1, 0) : end + 5]
+                is_prose = re.match(r"[^\W\d]| ", around) and re.search(r"\d ?[^\W\d]", around)
+                figures.append(
+                    (value, _IN_PROSE if is_prose and "://" in snapshot.location else "")
+                )
+        for value, bare in figures:
             if isinstance(value, Amount):
-                found.setdefault(value.unit, []).append(abs(float(value.size)))
+                found.setdefault(value.unit or bare, []).append(abs(float(value.size)))
             elif value.year:
-                found.setdefault("", []).append(float(value.year))
+                found.setdefault(_IN_PROSE, []).append(float(value.year))
         for dataset in sources.datasets.values():
             found.setdefault("", []).append(len(dataset.rows))
             for column, sizes in zip(dataset.columns, self._columns[dataset.id], strict=True):
@@ -80,7 +92,8 @@ class Holdings:
     def _passages(self) -> list[tuple[str, set[str]]]:
         pages = (readable(snapshot.text) for snapshot in self._sources.snapshots)
         texts = (page[start:end] for page in pages for start, end in sentences_in(page))
-        return [(text, set(words_in(text))) for text in texts if "|" not in text]
+        stating = (text for text in texts if "|" not in text and re.search(r"\d", text))
+        return [(text, set(words_in(text))) for text in stating]
 
     def _related(self, sentence: str, figure: Written) -> Iterator[list[float]]:
         """The groups of numbers that belong together, as those of one row or one passage do."""
@@ -96,7 +109,7 @@ class Holdings:
                     groups += [[total], [total / len(sizes)], [column[row] for row in rows]]
                     groups += [[column[row], total] for row in rows]
         ranked = sorted((len(words & own), text) for text, own in self._passages)
-        groups += [_sizes_in(figures_in(text)) for shared, text in ranked[-2:] if shared]
+        groups += [_sizes_in(figures_in(text)) for shared, text in ranked[-2:] if shared > 1]
         return filter(None, ([size for size in group if size is not None] for group in groups))
 
 

@@ -8,16 +8,20 @@ from urllib.parse import quote
 from .amounts import Amount, FormulaError, converted, digits_of, dressed
 from .facts import Fact
 from .formulas import evaluate
+from .functions import FUNCTIONS
 from .sources import Sources
 from .written import figures_in
 
-# Other text between double braces, such as a template that the user asked for, is left alone.
+# A reference names a dataset, quotes a figure or calls a function. Other text between braces, such
+# as a template that the user asked for, is left alone. Around a cell, a missing brace is forgiven.
 REFERENCE = re.compile(
-    r"\{\{(?=[^{}]{0,1000}\}\})\s*((?:[^{}]*?\b)?d\d+\b[^{}]*?|[^{}\[]*[\"'“][^{}]*\][^{}]*[\"'”][^{}]*?)\s*\}\}",
+    r"\{(?:\{(?=[^{}]{0,1000}\}\})"
+    rf"(?=[^{{}}]*\bd\d+\b|[\s(-]*(?:[\"'“][^{{}}]*\d|(?:{'|'.join(FUNCTIONS)})\())"
+    r"|\{?(?=\s*d\d+[.\[][^{}\n]{0,200}\}))\s*([^{}]*?)\s*\}\}?",
     re.ASCII,
 )
 _CITATION = re.compile(r"d\d+")
-_UNFINISHED = re.compile(r"\{(?:\{[^{}]{0,1000}\}?)?$")
+_UNFINISHED = re.compile(r"\{\{?[^{}]{0,1000}\}?$")
 _LOOK_AROUND = 24
 GAP = "…"
 
@@ -85,7 +89,7 @@ def _fitted(fact: Fact, before: str, after: str, sources: Sources) -> tuple[Fact
         own.scale != typed.scale and 1 not in (own.scale, typed.scale)
     ):
         raise FormulaError(f"It prints as {shown}. Type no unit beside it; convert() changes it.")
-    if typed.scale > own.scale and typed.scale not in sources.stated_scales:
+    if typed.scale > own.scale and typed.scale not in sources.scales_for(fact.origins):
         raise FormulaError(f"It prints as {shown}, and the sources state no such multiple for it.")
     scale = own.scale if typed.scale == 1 else 1
     unit = "" if typed.unit else own.unit

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ...domain.datasets import Dataset, DatasetOutline, Snapshot
+from ...domain.figures import CellAddress
 from ...domain.language import Language
 from ...store.workspace import Workspace
 from ..data.values.units import SCALE, SCALES
+from .facts import Origin
 from .passages import readable
 from .written import Written, figures_in
 
@@ -69,13 +71,31 @@ class Sources:
             self._figures[snapshot.id] = figures_in(readable(snapshot.text))
         return self._figures[snapshot.id]
 
+    def scales_for(self, origins: Iterable[Origin]) -> set[int]:
+        """The multiples stated, as by "In millions", on the pages where these values were read."""
+        scales: set[int] = set()
+        for origin in set(origins):
+            if isinstance(origin, CellAddress):
+                dataset = self.datasets[origin.dataset]
+                scales |= _scales_in("\n".join([dataset.title, *dataset.notes]))
+                scales |= _scales_in(dataset.columns[origin.column].name)
+                places = {source.location for source in dataset.sources}
+            else:
+                places = {s.location for s in self.snapshots if s.id == origin.snapshot}
+            scales.update(*(self._scales.get(place.partition("#page=")[0], ()) for place in places))
+        return scales
+
     @cached_property
     def stated_scales(self) -> set[int]:
-        """The multiples that the sources state apart from any number, as "In millions" does."""
-        texts = [snapshot.text for snapshot in self.snapshots]
-        texts += [" ".join([o.title, *o.notes]) for o in self.outlines.values()]
-        texts += [column.name for o in self.outlines.values() for column in o.columns]
-        return {SCALES[word] for text in texts for word in _STATED_SCALE.findall(text)}
+        """The multiples that any source states apart from a number."""
+        return set().union(*self._scales.values())
+
+    @cached_property
+    def _scales(self) -> dict[str, set[int]]:
+        scales: dict[str, set[int]] = {}
+        for snapshot in self.snapshots:
+            scales.setdefault(snapshot.location, set()).update(_scales_in(snapshot.text))
+        return scales
 
     async def _load(self, workspace: Workspace, names: Iterable[str]) -> None:
         for name in names:
@@ -93,3 +113,7 @@ def _within(sizes: dict[str, int], each: int, total: int) -> Iterable[str]:
         if size <= min(each, total):
             total -= size
             yield name
+
+
+def _scales_in(text: str) -> set[int]:
+    return {SCALES[word] for word in _STATED_SCALE.findall(text)}

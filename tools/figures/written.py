@@ -57,7 +57,8 @@ _SPELLED = {
 _UNIT = re.compile(r"[余多]?[ \u00a0]?(?=[^\s\d.,;:!?)|*，。；、）])")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|x)\b", re.ASCII)
 _RANGE = re.compile(r" ?(?:[-–—~～〜至到]|to|and) ?")
-_LONGEST_UNIT, _LONGEST_NUMBER = 17, 24
+_LONGEST_UNIT, _LONGEST_NUMBER, _REACH = 17, 24, 20
+_DIGITS = re.compile(rf"\d(?:\D{{0,{2 * _REACH}}}\d)*")
 
 
 class Moment(NamedTuple):
@@ -88,12 +89,15 @@ class Written(NamedTuple):
 
 def figures_in(text: str) -> list[Written]:
     """The figures in reading order. Digits within a word, as in A4 or 1440p, are none."""
-    text, found = text.translate(_HALF_WIDTH), []
+    # Most of a long text has no digit near it, and is not searched.
+    near = [(max(m.start() - _REACH, 0), m.end() + _REACH) for m in _DIGITS.finditer(text)]
+    text, found = text.translate(_HALF_WIDTH) if near else "", []
     for pattern in _MOMENTS:
-        matches = list(pattern.finditer(text))
+        matches = [match for span in near for match in pattern.finditer(text, *span)]
         found += [Written(*m.span(), _moment(m), m.span()) for m in matches]
         text = blanked(text, [match.span() for match in matches])
-    amounts = [figure for match in _NUMBER.finditer(text) for figure in _amounts(match, text)]
+    numbers = (match for span in near for match in _NUMBER.finditer(text, *span))
+    amounts = [figure for match in numbers for figure in _amounts(match, text)]
     return sorted([*found, *_with_shared_units(amounts, text)], key=lambda figure: figure.start)
 
 

@@ -12,7 +12,9 @@ In millions of US dollars. More at https://example.com/wiki/Rain_(63)"""
 @pytest.fixture
 async def sources(scope):
     """A page, and three tables: by city, by year, and with things as its columns."""
-    await scope.workspace.snapshot("page", "https://example.com/%E9%9B%A8?y=1", "Jobs", REPORT)
+    page = await scope.workspace.snapshot(
+        "page", "https://example.com/%E9%9B%A8?y=1", "Jobs", REPORT
+    )
     cities = [
         ["上海", "53926.71", "5.0%", "28℃", "晴"],
         ["Ningbo", "18147.7", "-1.4%", "31℃", "Rain"],
@@ -20,7 +22,7 @@ async def sources(scope):
     ]
     await stored(scope, ["City", "GDP（亿元）", "Growth", "High", "Sky"], cities)
     income = [["Revenue", "48,215", "43,870"], ["Other income", "(312)", "148"]]
-    await stored(scope, ["Item", "2024", "2023"], income)
+    await stored(scope, ["Item", "2024", "2023"], income, source=page)
     cards = [
         ["Price", "$599", "$1,599"],
         ["Clock", "2,550 MHz", "2,520 MHz"],

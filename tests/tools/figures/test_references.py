@@ -1,10 +1,14 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from handiwork.tools.data.actions import record_data
 from handiwork.tools.figures.check import check
-from handiwork.tools.figures.references import settled, without_references
+from handiwork.tools.figures.functions import FUNCTIONS
+from handiwork.tools.figures.references import bind, settled, without_references
+from handiwork.tools.figures.sources import Sources
 from support.datasets import act, stored
 
 pytestmark = pytest.mark.usefixtures("sources")
@@ -16,6 +20,7 @@ pytestmark = pytest.mark.usefixtures("sources")
         ("{{d1[1].GDP}}", "53,926.71亿元"),
         ('{{ d1["ningbo"]["Growth"] }}', "-1.4%"),
         ("{{d1[1].Growth}}", "5.0%"),
+        ("{d1[1].High}, {{d1[2].High}", "28°C, 31°C"),
         ("{{d1[-1].High}}℃", "22℃"),
         ('{{round(convert(d1[1].GDP, "万亿元"), 2)}}', "5.39万亿元"),
         ('{{convert(d1[1].High, "°F")}}', "82.4°F"),
@@ -66,6 +71,9 @@ async def test_code_prints_a_reference_with_its_unit_scale_and_sign(scope, writt
         ("{{d2[1].2024}} billion", "no such multiple"),
         ('{{"added [143,000] jobs"}}', "Copy them exactly"),
         ('{{"added [142] thousand"}}', "Copy them exactly"),
+        ('{{"added 142,000 jobs"}}', "words [figure] words"),
+        ("{{sum(GDP)}}", "A formula has"),
+        ("{{d3[1].RTX 4070}} million", "no such multiple"),
         ('{{"[142,000]"}}', "a few words"),
         ("{{max(d1[1].High, 99)}}", "needs cells"),
         ("{{d1[1].High ** 99999999}}", "A formula has"),
@@ -125,3 +133,39 @@ async def test_no_part_of_a_draft_shows_syntax_or_changes_later(scope):
     for end in range(len(text)):
         assert whole.startswith((await check(scope, settled(text[:end]), asks_model=False)).text)
     assert without_references(text + " {{d1[1].Gro") == "It was $… million, and … more than {x}. …"
+
+
+async def test_a_multiplied_cell_and_a_date_without_a_year_print_as_they_stood(scope):
+    rows = [["5月12日", "Revenue", "48,215"], ["5月13日", "EPS", "4.37"]]
+    unit = "In millions of US dollars, except per-share data"
+    await stored(scope, ["Item", "2024"], [row[1:] for row in rows], stated_unit=unit)
+    await stored(scope, ["Day", "Item"], [row[:2] for row in rows])
+    checked = await check(scope, "{{d4[1].2024}}, {{d4[2].2024}}, {{d5[1].Day}}")
+    assert checked.text == "$48,215 million, $4.37, 5月12日"
+
+
+async def test_no_formula_crashes_or_shows_its_syntax(scope):
+    loaded = Sources("", "en")
+    await loaded.load_small(scope.workspace)
+    values = ["d1", "d1.GDP", "d1[1]", "d1[2].Sky", "d1[0:9].High", "d3[3]", "d2[1].2024", "0"]
+    values += ["d3[3].RTX 4070", '"million"', "'rose to [4.3%]'", "1e999", "True", "d1[9:].GDP"]
+    formulas = st.recursive(
+        st.sampled_from(values),
+        lambda inner: (
+            st.builds("({} {} {})".format, inner, st.sampled_from([*"+-*/<=", "and"]), inner)
+            | st.builds(
+                "{}({})".format,
+                st.sampled_from([*FUNCTIONS]),
+                st.lists(inner, max_size=2).map(",".join),
+            )
+        ),
+        max_leaves=5,
+    )
+
+    @settings(max_examples=40)
+    @given(formulas)
+    def holds(formula):
+        assert "{" not in bind(f"{{{{d1[1].High + 0 * {formula}}}}}", loaded)[0]
+        bind(f"{{{{{formula}}}}}", loaded)
+
+    holds()
