@@ -35,6 +35,7 @@ class Cost(NamedTuple):
     processor: float
     peak: int
     """The server's resident memory at its highest, in bytes."""
+    before: int
 
 
 def orders(count: int) -> Iterator[list[str | float]]:
@@ -64,13 +65,14 @@ def saved(count: int, kind: str) -> bytes:
 
 
 async def cost_of(process: psutil.Process, work: Awaitable[object]) -> Cost:
-    task, peak = asyncio.ensure_future(work), 0
+    task = asyncio.ensure_future(work)
+    peak = before = process.memory_info().rss
     began, used = time.perf_counter(), sum(process.cpu_times()[:2])
     while not task.done():
         peak = max(peak, process.memory_info().rss)
         await asyncio.wait([task], timeout=0.01)
     await task
-    return Cost(time.perf_counter() - began, sum(process.cpu_times()[:2]) - used, peak)
+    return Cost(time.perf_counter() - began, sum(process.cpu_times()[:2]) - used, peak, before)
 
 
 async def measure(server: Server, count: int, kind: str) -> list[Cost]:
@@ -95,13 +97,13 @@ async def measure(server: Server, count: int, kind: str) -> list[Cost]:
     ]
 
 
-async def main(sizes: list[int], kinds: list[str]) -> None:
+async def main(sizes: list[int], kinds: list[str], tiktoken: bool) -> None:
     rows = []
     for kind in kinds:
         first = None
         for count in sizes:
             with closing(ScriptedModel()) as model:
-                async with serve(model) as server:
+                async with serve(model, tiktoken=tiktoken) as server:
                     reading, grouping, answering = await measure(server, count, kind)
             first = first or reading.seconds / count
             rows.append([
@@ -109,7 +111,7 @@ async def main(sizes: list[int], kinds: list[str]) -> None:
                 f"{count:,}",
                 f"{reading.seconds:.1f} s ({reading.processor:.1f} s)",
                 f"×{reading.seconds / count / first:.2f}",
-                f"{reading.peak / 1e6:.0f} MB",
+                f"{reading.peak / 1e6:.0f} MB (+{(reading.peak - reading.before) / 1e6:.0f})",
                 f"{grouping.seconds:.1f} s ({grouping.processor:.1f} s)",
                 f"{answering.seconds:.1f} s ({answering.processor:.1f} s)",
             ])  # fmt: skip
@@ -121,5 +123,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000, _LIMIT])
     parser.add_argument("--formats", nargs="+", choices=["csv", "xlsx"], default=["csv", "xlsx"])
+    parser.add_argument("--tiktoken", action="store_true", help="load its vocabulary too")
     options = parser.parse_args()
-    asyncio.run(main(options.rows, options.formats))
+    asyncio.run(main(options.rows, options.formats, options.tiktoken))

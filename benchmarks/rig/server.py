@@ -34,7 +34,7 @@ class Server(NamedTuple):
 
 
 @asynccontextmanager
-async def serve(model: ScriptedModel) -> AsyncIterator[Server]:
+async def serve(model: ScriptedModel, *, tiktoken: bool = True) -> AsyncIterator[Server]:
     if not (program := shutil.which("handiwork", path=Path(sys.executable).parent)):
         raise EvaluationError("Run this with the Python that has Handiwork installed.")
     port = str(free_port())
@@ -50,7 +50,8 @@ async def serve(model: ScriptedModel) -> AsyncIterator[Server]:
             "HANDIWORK_API_KEY": "scripted",
             "HANDIWORK_MODEL": "scripted",
             "HANDIWORK_ALLOW_HOSTS": "127.0.0.1",
-            "TIKTOKEN_CACHE_DIR": str(vocabulary()),
+            "HANDIWORK_TIKTOKEN": str(tiktoken),
+            "TIKTOKEN_CACHE_DIR": str(vocabulary()) if tiktoken else "",
         }
         command, health = [program, "serve", "--port", port], f"http://127.0.0.1:{port}/healthz"
         with process(command, health, home / "server.log", env=env, cwd=home):

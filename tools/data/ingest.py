@@ -104,7 +104,7 @@ async def _store(scope: Scope, file: StoredFile, tables: list[Table]) -> ActionR
 def _build(scope: Scope, table: Table, source: Source) -> Dataset:
     """Use the table up: its rows become the receipts, so that they are not held twice."""
     rows: list[Any] = table.rows
-    for batch in batches(rows, 20_000):
+    for batch in batches(rows, 10_000):
         shared = {text: as_receipt((0, text, True)) for text in set(chain.from_iterable(batch))}
         for row in batch:
             row[:] = map(shared.__getitem__, row)

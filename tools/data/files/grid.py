@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from ....domain.errors import ActionError
 from ....domain.language import Language
-from ....domain.threads import stoppable
+from ....domain.threads import batches, stoppable
 from ..notes import examples, say
 from ..values.dates import read_date
 from ..values.headings import read_heading
@@ -38,9 +38,23 @@ class Table:
     """The lines above and below it."""
 
     def text(self) -> str:
-        everything = stoppable([self.headers, *self.rows])
-        rows = (f"| {' | '.join(row)} |".replace("\n", " ") for row in everything)
+        rows = (
+            "\n".join([f"| {' | '.join(row)} |".replace("\n", " ") for row in batch])
+            for batch in batches([self.headers, *self.rows])
+        )
         return "\n".join(filter(None, [self.name, *rows, *self.notes]))
+
+
+class Sharing:
+    """It lets equal cells share one string, which saves much of a table's memory."""
+
+    def __init__(self) -> None:
+        self._recent: dict[str, str] = {}
+
+    def __call__(self, row: Row) -> Row:
+        if len(self._recent) > 80_000:
+            self._recent.clear()
+        return list(map(self._recent.setdefault, row, row))
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -10,7 +10,7 @@ from ....domain.errors import ActionError
 from ....domain.language import Language
 from ....domain.threads import Abandoned, stoppable
 from ..notes import say
-from .grid import Row, Table, check_size, tables_in
+from .grid import Row, Sharing, Table, check_size, tables_in
 from .layout import Area, Layout
 from .merges import spread
 from .ods import ods_layouts
@@ -69,7 +69,7 @@ def _grid(book: Any, name: str, layout: Layout, knows_merges: bool) -> list[Row]
     if knows_merges:
         layout.merged = [Area(*start, *end) for start, end in sheet.merged_cell_ranges]
     grid: list[Row] = []
-    filled, margin = 0, [""] * sheet.start[1]
+    filled, margin, share = 0, [""] * sheet.start[1], Sharing()
     for number, values in enumerate(stoppable(sheet.iter_rows(preserve_errors=True))):
         if values.count("") == len(values):
             grid.append([])
@@ -81,7 +81,7 @@ def _grid(book: Any, name: str, layout: Layout, knows_merges: bool) -> list[Row]
             style = styles.get(number)
             if style and column < len(row) and type(values[column]) in (int, float):
                 row[column] = style.written(values[column])
-        grid.append(row)
+        grid.append(share(row))
     return grid
 
 

@@ -6,11 +6,12 @@ sign, separators, multiple and unit, so their values are their digits times one 
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from fractions import Fraction
 
 from ....domain.datasets import Column, Value
+from ....domain.threads import batches
 from .cells import Ambiguous, Cells, Locale, Typed
 from .columns import type_column
 from .quantities import Mark
@@ -60,11 +61,12 @@ class ColumnReader:
         """Say whether the sample had enough to go by. Dashes and N/A tell nothing."""
         return len(self._cells.texts) > _SAMPLE / 3 or len(self._sample) < _SAMPLE
 
-    def _translated(self, table: bytes | None, delete: bytes = b"") -> list[bytes]:
-        joined = "\0".join(self._texts)
-        if joined.count("\0") >= len(self._texts):
-            joined = "\0".join(text.replace("\0", "\1") for text in self._texts)
-        return joined.encode(errors="replace").translate(table, delete).split(b"\0")
+    def _translated(self, table: bytes | None, delete: bytes = b"") -> Iterator[bytes]:
+        for batch in batches(self._texts, 10_000):
+            joined = "\0".join(batch)
+            if joined.count("\0") >= len(batch):
+                joined = "\0".join(text.replace("\0", "\1") for text in batch)
+            yield from joined.encode(errors="replace").translate(table, delete).split(b"\0")
 
     def _numbers(self, typed: list[Typed]) -> list[Typed] | None:
         if not self._shapes or any(t.column.type != "number" for t in typed):
@@ -81,11 +83,14 @@ class ColumnReader:
             for known, one in zip(factors, typed, strict=True):
                 if (value := one.values[row]) is not None:
                     known[shape] = _factor(value, int(digits))
-        shapes, all_digits = self._translated(_SHAPE), self._translated(None, _NOT_DIGITS)
         return [
-            Typed(one.column, list(map(_scaled, all_digits, map(known.get, shapes))))
+            Typed(one.column, self._scaled(known))
             for known, one in zip(factors, typed, strict=True)
         ]
+
+    def _scaled(self, factors: dict[bytes, tuple[int, int]]) -> list[Value]:
+        shapes, digits = self._translated(_SHAPE), self._translated(None, _NOT_DIGITS)
+        return list(map(_times, digits, map(factors.get, shapes)))
 
     def _dates(self, typed: list[Typed], locale: Locale) -> list[Typed] | None:
         """Read each different date once. Partial dates depend on their order, and have a note."""
@@ -112,7 +117,7 @@ def _factor(value: Value, digits: int) -> tuple[int, int]:
     return (short if abs(short - exact) <= abs(exact) / 10**15 else exact).as_integer_ratio()
 
 
-def _scaled(digits: bytes, factor: tuple[int, int] | None) -> Value:
+def _times(digits: bytes, factor: tuple[int, int] | None) -> Value:
     if factor is None:
         return None
     whole, rest = divmod(product := int(digits) * factor[0], factor[1])
