@@ -26,6 +26,7 @@ from ..action import Action
 from ..environment import Environment, Offer
 from ..scope import Scope
 from . import intents, pointer, vision
+from .entered import Entered
 from .frame import Element, Frame, Stale
 from .keeping import Keeper
 from .link import Gate, Gone, Interrupted
@@ -49,6 +50,7 @@ class BrowserEnvironment(Environment):
         self.session = session
         self.tabs = Tabs(session, scope)
         self.keeper = Keeper(session, scope, self.tabs, task_id)
+        self.entered = Entered()
         self._elements: dict[int, Element] = {}
         self._late_writes: list[Write] = []
         self._just_saved = False
@@ -196,7 +198,7 @@ class BrowserEnvironment(Environment):
                 budget = min(_PAGE_TOKENS, max(self.scope.decider.room("worker") // 3, 800))
                 rendering = render(lines, budget, self.index_of, self.scope.secrets.mask)
                 await self.session.reserve_indexes()
-                if self.scope.settings.vision:
+                if self.scope.settings.vision and not await self.entered.is_shown(tab):
                     image = await vision.annotated(tab, rendering.boxes)
             except ActionError as error:
                 await self.session.check()
@@ -314,5 +316,6 @@ class BrowserEnvironment(Environment):
         if self.tabs.current is None:
             return None
         with suppress(ActionError):
-            return await vision.capture(await self.tab())
+            if not await self.entered.is_shown(tab := await self.tab()):
+                return await vision.capture(tab)
         return None

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from playwright.async_api import Error
+from playwright.async_api import CDPSession, Error
 from pydantic import BaseModel, Field
 
 from ...domain.actions import Call, Intent
@@ -28,6 +28,8 @@ Pixels = Annotated[float, Field(ge=-10_000, le=10_000)]
 _MOUSE_EVENTS = {"down": "mousePressed", "up": "mouseReleased", "move": "mouseMoved"}
 _BOX_SECONDS = 1
 _FRAME_SECONDS = 1 / 15
+_SILENT_SECONDS = 4
+_RESTART_SECONDS = 0.2
 
 
 class Mouse(BaseModel):
@@ -58,27 +60,39 @@ Input = Mouse | Typing | Browsing
 @asynccontextmanager
 async def screencast(tab: Tab, show: Callable[[bytes], Awaitable[None]]) -> AsyncIterator[None]:
     """Sends a JPEG whenever the tab is painted, no faster than the viewer takes them."""
-    session = await Gate().race(tab.page.context.new_cdp_session(tab.page))
-    frames: asyncio.Queue[Any] = asyncio.Queue()
-    session.on("Page.screencastFrame", frames.put_nowait)
-
-    async def pump() -> None:
-        await session.send("Page.startScreencast", {"format": "jpeg", "quality": 70})
-        while True:
-            frame = await frames.get()
-            if frames.empty():
-                await show(base64.b64decode(frame["data"]))
-                await asyncio.sleep(_FRAME_SECONDS)
-            await session.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
-
-    pumping = asyncio.create_task(pump())
+    casting = asyncio.create_task(_keep_casting(tab, show))
     try:
         yield
     finally:
-        pumping.cancel()
-        await asyncio.gather(pumping, return_exceptions=True)
-        with suppress(ActionError):
-            await Gate().race(session.detach(), 2)
+        casting.cancel()
+        await asyncio.gather(casting, return_exceptions=True)
+
+
+async def _keep_casting(tab: Tab, show: Callable[[bytes], Awaitable[None]]) -> None:
+    """A cast that starts during a navigation fails, or stays silent, so it is started again."""
+    while not tab.page.is_closed():
+        with suppress(ActionError, Error, TimeoutError):
+            session = await Gate().race(tab.page.context.new_cdp_session(tab.page))
+            try:
+                await _cast(session, show)
+            finally:
+                with suppress(ActionError):
+                    await Gate().race(session.detach(), 2)
+        await asyncio.sleep(_RESTART_SECONDS)
+
+
+async def _cast(session: CDPSession, show: Callable[[bytes], Awaitable[None]]) -> None:
+    """Pass frames on until none has come for a while. A new cast sends one even of a still page."""
+    frames: asyncio.Queue[Any] = asyncio.Queue()
+    session.on("Page.screencastFrame", frames.put_nowait)
+    async with asyncio.timeout(_SILENT_SECONDS):
+        await session.send("Page.startScreencast", {"format": "jpeg", "quality": 70})
+    while True:
+        frame = await asyncio.wait_for(frames.get(), _SILENT_SECONDS)
+        if frames.empty():
+            await show(base64.b64decode(frame["data"]))
+            await asyncio.sleep(_FRAME_SECONDS)
+        await session.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
 
 
 async def apply(env: BrowserEnvironment, given: Input) -> None:
@@ -93,13 +107,15 @@ async def apply(env: BrowserEnvironment, given: Input) -> None:
             if given.type == "down":
                 await _begin_as(env, mouse.click_point, at)
             return await _point(tab, given, at)
-        await _withhold_field(tab)
+        typed_into = await _withhold_fields(tab)
         if given.type == "key":
             if given.text.endswith(("Enter", "Space")):
                 await _begin_as(env, fields.send_keys, {"keys": given.text})
             await tab.gate.race(tab.page.keyboard.press(given.text))
         else:
             await tab.link.send("Input.insertText", text=given.text)
+        for field in typed_into:
+            await env.entered.note(field)
     return None
 
 
@@ -111,13 +127,16 @@ async def _begin_as(env: BrowserEnvironment, action: Action, arguments: dict[str
     env.begin(action, intent)
 
 
-async def _withhold_field(tab: Tab) -> None:
+async def _withhold_fields(tab: Tab) -> list[Element]:
     """Fields' contents are saved with a tab, but not those that a person types into."""
+    focused = []
     with suppress(Gone):
         for frame in await tab.frames.all():
             with suppress(Gone):
                 if field := frame.handle(await frame.run("focused")):
                     await field.run("withhold")
+                    focused.append(field)
+    return focused
 
 
 async def _point(tab: Tab, given: Mouse, at: dict[str, float]) -> None:
@@ -156,6 +175,8 @@ async def hand_back(env: BrowserEnvironment) -> None:
     for tab in env.tabs.by_number.values():
         tab.traffic.end()
         tab.traffic.drain()
+    for password in env.entered.secrets:  # The page may show it, and so the model would see it.
+        env.scope.secrets.hide(password)
     env.tabs.notes.append("The user has worked in the browser since your last step.")
     await env.save()
 
