@@ -2,7 +2,6 @@
 
 import base64
 import hmac
-import time
 from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -12,13 +11,14 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from ..domain.errors import ConfigError
+from ..domain.errors import ConfigError, StorageError
 from ..domain.settings import Settings
+from ..runs.home import Home
 from .errors import problem
+from .sign_ins import SignedIn, serve_signed_in
 
 STOMP_PATH = "/bs-dialog-websocket"
 SESSION_PATH = "/api/v1/session"
-SESSION_SECONDS = 30 * 86400
 
 # Following a link to one of these from another site starts no work and tells that site nothing.
 _LINKABLE = ("/content/", "/docs")
@@ -37,8 +37,9 @@ def allowed_origins(settings: Settings) -> list[str]:
 
 
 class AccessControl:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, home: Home) -> None:
         self._app = app
+        self._home = home
         self._settings = settings
         public = urlsplit(settings.link_base.lower())
         self._hosts = {"localhost", public.hostname}
@@ -48,30 +49,39 @@ class AccessControl:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        self._honour_cookie(scope)
-        refusal = self._refusal(HTTPConnection(scope))
-        if refusal is None:
-            return await self._app(scope, receive, send)
-        answer = refusal if scope["type"] == "http" else WebSocketClose(1008)
-        return await answer(scope, receive, send)
+        try:
+            sign_in = await self._honour_cookie(scope)
+            refusal = self._refusal(HTTPConnection(scope))
+        except StorageError as error:
+            sign_in, refusal = None, problem(503, str(error))
+        if refusal:
+            answer = refusal if scope["type"] == "http" else WebSocketClose(1008)
+            return await answer(scope, receive, send)
+        if sign_in:
+            return await serve_signed_in(self._app, self._home, sign_in, scope, receive, send)
+        return await self._app(scope, receive, send)
 
-    def _honour_cookie(self, scope: Scope) -> None:
+    async def _honour_cookie(self, scope: Scope) -> SignedIn | None:
         """From here on, a signed-in page's request looks like one that carries the token."""
         request, token = HTTPConnection(scope), self._settings.token
         origin = request.headers.get("origin")
         # Other front ends send the token itself: browsers share cookies between a host's ports.
-        if token and (origin is None or origin == self._public or _is_own(request, origin)):
-            given = request.cookies.get(cookie_name(self._settings), "")
-            if _is_valid_pass(self._settings, given):
-                bearer = (b"authorization", f"Bearer {token.get_secret_value()}".encode())
-                scope["headers"] = [bearer, *scope["headers"]]
+        is_ours = origin is None or origin == self._public or _is_own(request, origin)
+        sign_in = SignedIn.of(request, self._settings)
+        if not (token and is_ours and sign_in) or _is_open(scope["path"]):
+            return None
+        if await self._home.logins.is_signed_out(sign_in.id):
+            return None
+        bearer = (b"authorization", f"Bearer {token.get_secret_value()}".encode())
+        scope["headers"] = [bearer, *scope["headers"]]
+        return sign_in
 
     def _refusal(self, request: HTTPConnection) -> Response | None:
         if not self._known_host(request.headers.get("host", "")):
             return problem(403, "Unknown Host. To use this name, set HANDIWORK_PUBLIC_URL.")
         path = request.scope["path"]
-        if path in ("/healthz", "/") or path.startswith("/ui/"):
-            return None  # the UI's own files hold no data
+        if _is_open(path):
+            return None
         if self._from_another_site(request):
             return problem(403, "This Origin is not allowed. Add it to HANDIWORK_CORS_ORIGINS.")
         if path == (STOMP_PATH if request.scope["type"] == "websocket" else SESSION_PATH):
@@ -104,33 +114,17 @@ class AccessControl:
         return foreign and not request.scope["path"].startswith(_LINKABLE)
 
 
+def _is_open(path: str) -> bool:
+    """The UI's own files hold no data."""
+    return path in ("/healthz", "/") or path.startswith("/ui/")
+
+
 def _is_own(request: HTTPConnection, origin: str) -> bool:
     return origin.partition("://")[2] == request.headers.get("host")
 
 
 def _is_embedded(request: HTTPConnection) -> bool:
     return request.headers.get("sec-fetch-dest") in ("image", "iframe", "empty")
-
-
-def cookie_name(settings: Settings) -> str:
-    """With the port, so that two servers on one host do not sign each other out."""
-    return f"handiwork_{settings.port}"
-
-
-def new_pass(settings: Settings) -> str:
-    """Signed with the token, so it outlives a restart and ends when the token changes."""
-    return _signed(settings, str(int(time.time()) + SESSION_SECONDS))
-
-
-def _is_valid_pass(settings: Settings, given: str) -> bool:
-    expiry = given.partition(".")[0]
-    genuine = given.isascii() and hmac.compare_digest(given, _signed(settings, expiry))
-    return genuine and int(expiry) > time.time()
-
-
-def _signed(settings: Settings, expiry: str) -> str:
-    key = settings.token.get_secret_value().encode() if settings.token else b""
-    return f"{expiry}.{hmac.new(key, f'session {expiry}'.encode(), 'sha256').hexdigest()}"
 
 
 def has_token(settings: Settings, authorization: str) -> bool:

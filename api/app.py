@@ -42,7 +42,7 @@ def create_app(engine: Engine) -> FastAPI:
 
     # The last one added is the outermost: a preflight has no token, and a refusal needs CORS.
     app.add_middleware(BodyLimit)
-    app.add_middleware(AccessControl, settings=settings)
+    app.add_middleware(AccessControl, settings=settings, home=engine)
     app.add_middleware(
         CORSMiddleware,
         allow_origins=allowed_origins(settings),

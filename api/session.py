@@ -4,9 +4,10 @@ from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
 from ..domain.runs import Wire
-from .access import SESSION_PATH, SESSION_SECONDS, cookie_name, has_token, new_pass
+from .access import SESSION_PATH, has_token
 from .deps import AppEngine
 from .errors import problem
+from .sign_ins import SESSION_SECONDS, SignedIn, cookie_name
 
 router = APIRouter(tags=["session"])
 
@@ -26,11 +27,18 @@ async def sign_in(given: SignIn, request: Request, engine: AppEngine) -> Respons
     secure = request.headers.get("origin", str(request.url)).startswith("https:")
     if settings.token:
         response.set_cookie(
-            cookie_name(settings), new_pass(settings), SESSION_SECONDS, secure=secure, httponly=True
+            cookie_name(settings),
+            SignedIn.new().cookie(settings),
+            SESSION_SECONDS,
+            secure=secure,
+            httponly=True,
         )
     return response
 
 
 @router.delete(SESSION_PATH, status_code=204)
-async def sign_out(response: Response, engine: AppEngine) -> None:
+async def sign_out(request: Request, response: Response, engine: AppEngine) -> None:
+    """The cookie is refused from now on, and the streams that it opened are closed."""
+    if signed_in := SignedIn.of(request, engine.settings):
+        await engine.logins.sign_out(signed_in.id, signed_in.expiry * 1000)
     response.delete_cookie(cookie_name(engine.settings), httponly=True)

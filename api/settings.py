@@ -13,9 +13,10 @@ from ..domain.settings.model import Price
 from ..llm.endpoint import resolve
 from ..llm.models import Models
 from ..llm.presets import PRESETS
-from ..runs.preferences import Configuration, fixed_by_operator
+from ..runs.preferences import Configuration, as_typed, fixed_by_operator
 from ..tools.mcp import McpServers
 from .deps import AppEngine
+from .wording import Worded
 
 router = APIRouter(prefix="/api/v1", tags=["settings"])
 
@@ -88,16 +89,20 @@ async def change_settings(change: Preferences, engine: AppEngine) -> SettingsVie
 
 
 @router.post("/settings/check")
-async def check_settings(change: Preferences, engine: AppEngine) -> Findings:
-    """Try a change's model and MCP servers for real, and save nothing."""
+async def check_settings(change: Preferences, engine: AppEngine, worded: Worded) -> Findings:
+    """Try a change's own model and MCP servers, also where the operator's win, and save nothing."""
     settings = await engine.preview_preferences(change)
+    given, saved, _ = await engine.configuration()
     findings = []
-    if change.model:
-        _require_model(change, settings)
-        findings.append(await _try_model(settings))
+    if change.model and (model := saved.changed(change).model):
+        typed = as_typed(given, model)
+        _require_model(change, typed)
+        findings.append(await _try_model(typed))
     for name in [name for name, server in change.mcp_servers.items() if server]:
+        if name in given.mcp_servers:
+            raise InvalidInput("mcpServers", f"the operator has set {name!r}: choose another name")
         findings.append(await _try_server(settings, name))
-    return Findings(findings=findings)
+    return Findings(findings=[*map(worded, findings)])
 
 
 @router.get("/secrets")
@@ -132,12 +137,8 @@ async def _try_model(settings: Settings) -> str:
 
 
 async def _try_server(settings: Settings, name: str) -> str:
-    if settings.mcp_servers[name].is_local:
-        raise InvalidInput("mcpServers", f"the operator has set {name!r}: choose another name")
     servers = McpServers(settings)
     try:
-        if name not in servers.connections:
-            raise InvalidInput("mcpServers", f"the operator has switched {name!r} off")
         return f"{name}: {len(await servers.connections[name].list_tools())} tools"
     finally:
         await servers.aclose()

@@ -6,10 +6,10 @@ from fastapi import APIRouter
 from fastapi.responses import FileResponse
 
 from ..domain.errors import NotFound
-from . import graph, live, session, settings
+from . import conversations, graph, live, previews, session, settings
 
 router = APIRouter()
-for _module in (session, settings, graph, live):
+for _module in (session, settings, conversations, previews, graph, live):
     router.include_router(_module.router)
 
 _WEB = Path(__file__).with_name("web")
@@ -23,8 +23,8 @@ _TYPES = {
 }
 _FILES = {p.relative_to(_WEB).as_posix(): p for p in _WEB.rglob("*") if p.suffix in _TYPES}
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; object-src 'none'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
+    "object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",

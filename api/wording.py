@@ -29,7 +29,8 @@ class Wording(NamedTuple):
 
     def refusal(self, detail: str, field: str | None) -> str:
         """A web user knows a field by its label, not by its name in the API."""
-        label = phrase_table("fields").get((field or "").rpartition(".")[2])
+        labels, parts = phrase_table("fields"), (field or "").split(".")
+        label = next((labels[part] for part in reversed(parts) if part in labels), None)
         if not (self.web and label and detail.startswith(f"{field}: ")):
             return self(detail)
         return label[self.language == "zh"].format(self(detail.removeprefix(f"{field}: ")))

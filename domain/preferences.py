@@ -1,13 +1,46 @@
 """Preferences are the settings that a person saves from the UI."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import AfterValidator, ConfigDict, Field, field_validator
 
 from .runs import Wire
 from .settings.model import Price
 
-ServerName = Annotated[str, Field(pattern=r"^[\w.-]{1,64}$")]
+_OWN_MACHINE = re.compile(r"([\d.]+|\[.*\]|[^./:]+|[^/]*\.(local|internal))(:\d+)?(/|$)")
+
+
+def _server_name(name: str) -> str:
+    if not re.fullmatch(r"[\w.-]{1,64}", name):
+        raise ValueError("use up to 64 letters, digits, dots, hyphens or underscores")
+    return name
+
+
+def _header_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
+        raise ValueError("a header's name has only English letters, digits and hyphens")
+    return name
+
+
+def _web_address(text: str) -> str:
+    """People leave the scheme out. A machine of their own has no certificate, and others do."""
+    if "://" not in text and " " not in text:
+        text = f"{'http' if _OWN_MACHINE.match(text) else 'https'}://{text}"
+    scheme, _, rest = text.partition("://")
+    if scheme.lower() not in ("http", "https") or not re.match(r"[^/\s]", rest):
+        raise ValueError("must be a web address, such as https://example.com/v1")
+    return f"{scheme.lower()}://{rest}"
+
+
+def _shown_address(url: str) -> str:
+    if not re.fullmatch(r"https?://[^/@?#]+(/[^\s?#]*)?", url):
+        raise ValueError("is shown again, so it cannot hold a login, a space, “?” or “#”")
+    return url
+
+
+ServerName = Annotated[str, AfterValidator(_server_name)]
+WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 
 class _Strict(Wire):
@@ -16,8 +49,7 @@ class _Strict(Wire):
 
 class SavedModel(_Strict):
     provider: str | None = None
-    # No login and no query, since this address is shown again and a key never is.
-    base_url: str | None = Field(default=None, pattern=r"^https?://[^/\s@?#]+(/[^\s?#]*)?$")
+    base_url: Annotated[WebAddress, AfterValidator(_shown_address)] | None = None
     api_key: str | None = Field(
         default=None,
         repr=False,
@@ -42,11 +74,9 @@ class SavedModel(_Strict):
 class RemoteServer(_Strict):
     """It has no `command`: a program on this machine is never started over HTTP."""
 
-    url: str = Field(pattern=r"^https?://[^/\s]+", repr=False)
+    url: WebAddress = Field(repr=False)
     type: Literal["sse", "http"] | None = None
-    headers: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")], str] = Field(
-        default={}, repr=False
-    )
+    headers: dict[Annotated[str, AfterValidator(_header_name)], str] = Field(default={}, repr=False)
 
 
 class Preferences(_Strict):

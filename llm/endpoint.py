@@ -34,7 +34,7 @@ class Endpoint:
     avoid: frozenset[Feature]
     price: Price | None
     variables: dict[str, str]
-    """By field of ModelChoice, the variable that a person would change."""
+    """By field of ModelChoice, the variable or the field that a person would change."""
 
     @property
     def host(self) -> str:
@@ -56,7 +56,9 @@ def resolve(
     inherited = _inherited(main, own)
     chosen = own.model_copy(update=inherited)
     variables = {
-        name: (MAIN if name in inherited else prefix) + name.upper()
+        name: settings.place_of(name) or MAIN + name.upper()
+        if prefix == MAIN or name in inherited
+        else prefix + name.upper()
         for name in ModelChoice.model_fields
     }
     preset, url = _address(chosen, variables)

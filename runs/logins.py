@@ -41,3 +41,10 @@ class Logins:
 
         if not await remove_profile(self._store, name := profile or self._settings.browser_profile):
             raise NotFound(f"No browser profile is named {name!r}.")
+
+    async def sign_out(self, sign_in: str, expires_ms: int) -> None:
+        """End a sign-in to Handiwork's own web UI, in every process on this database."""
+        await self._store.sign_outs.add(sign_in, expires_ms)
+
+    async def is_signed_out(self, sign_in: str) -> bool:
+        return await self._store.sign_outs.has(sign_in)

@@ -2,13 +2,20 @@
 
 from typing import Any, NamedTuple
 
-from ..domain.preferences import Preferences
+from ..domain.preferences import Preferences, SavedModel
 from ..domain.settings import Settings
 from ..domain.settings.connectors import McpServer
 from ..domain.settings.model import ModelChoice
 from .profiles import with_overrides
 
 _ADDRESS = ("provider", "base_url")
+_FIELDS = {
+    "provider": "“Provider” in Settings",
+    "base_url": "“Base URL” in Settings",
+    "api_key": "“API key” in Settings",
+    "model": "“Model” in Settings",
+    "context_tokens": "“Context” in Settings",
+}
 
 
 class Configuration(NamedTuple):
@@ -31,7 +38,18 @@ def with_preferences(given: Settings, saved: Preferences) -> Settings:
         servers = {name: s.model_dump() for name, s in saved.mcp_servers.items() if s}
         own: dict[str, McpServer] = given.mcp_servers
         values["mcp_servers"] = {**servers, **own}
-    return with_overrides(given, values) if values else given
+    settings = with_overrides(given, values) if values else given
+    if saved.model and not fixed & {*_ADDRESS}:
+        return settings.set_in(
+            {name: field for name, field in _FIELDS.items() if name not in fixed}
+        )
+    return settings
+
+
+def as_typed(given: Settings, model: SavedModel) -> Settings:
+    """Return settings with this model alone, whatever the operator has set, so as to try it."""
+    bare = given.model_copy(update={**dict.fromkeys(_FIELDS), "roles": {}, "fallback": None})
+    return with_preferences(bare, Preferences(model=model))
 
 
 def fixed_by_operator(given: Settings) -> set[str]:

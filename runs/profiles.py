@@ -55,6 +55,15 @@ class Profiles:
                     raise InvalidInput(f"settings.mcp_servers.{name}", problem)
         await self._stored.put(profile)
 
+    async def allow_base(self, profile_id: str, base: str, allowed: bool) -> None:
+        await self._stored.allow_base(await self.get(profile_id), base, allowed)
+
+    async def share_base(self, base: str) -> None:
+        """Let the built-in agents search a new base, unless it was meant for a certain agent."""
+        if not any(base in profile.knowledge for profile in (await self.all()).values()):
+            for profile_id in BUILT_IN:
+                await self.allow_base(profile_id, base, True)
+
     async def remove(self, profile_id: str) -> None:
         """Remove a stored profile. A built-in one that it had replaced comes back."""
         if not await self._stored.remove(profile_id):

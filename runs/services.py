@@ -50,7 +50,11 @@ class Services:
         self._saving = asyncio.Lock()
 
     def settings_for(self, profile: Profile) -> Settings:
-        return with_overrides(self.settings, profile.settings)
+        own = {*profile.settings}
+        if own & {"provider", "base_url"}:  # The server's key does not go to another address.
+            own |= {"provider", "base_url", "api_key"}
+        places = {name: f"`{name}` in the settings of the agent {profile.id}" for name in own}
+        return with_overrides(self.settings, profile.settings).set_in(places)
 
     def models_for(self, profile: Profile) -> Models:
         """Return the profile's models. Like profiles share them, since they learn an endpoint."""

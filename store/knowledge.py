@@ -32,6 +32,7 @@ from ..domain.errors import NotFound
 from ..domain.knowledge import KnowledgeBase, KnowledgeDocument, Passage
 from .database import Database, now_ms, one_at_a_time
 from .knowledge_sql import Vector, install_vectors, nearest, sql_for
+from .profiles import forget_base
 from .tables import metadata
 
 
@@ -131,8 +132,20 @@ class Knowledge:
     async def remove(self, base: str, name_or_id: str) -> None:
         named = or_(documents.c.id == name_or_id, documents.c.name == name_or_id)
         query = delete(documents).filter_by(base=base).where(named)
-        if not await self._database.write(lambda c: c.execute(query).rowcount):
-            raise NotFound(f"The knowledge base {base!r} has no document {name_or_id!r}.")
+
+        def work(connection: Connection) -> None:
+            one_at_a_time(connection, f"knowledge {base}")
+            if not connection.execute(query).rowcount:
+                raise NotFound(f"The knowledge base {base!r} has no document {name_or_id!r}.")
+            if not connection.scalar(select(exists().where(documents.c.base == base))):
+                forget_base(connection, base)
+
+        await self._database.write(work)
+
+    async def read(self, base: str, document_id: str, limit: int, offset: int) -> list[Passage]:
+        """Return a document's passages in their order."""
+        query = _PASSAGES.where(documents.c.base == base, documents.c.id == document_id)
+        return await self._passages(query.order_by(passages.c.id).limit(limit).offset(offset))
 
     async def passages(self, ids: Sequence[int]) -> list[Passage]:
         """Return the passages in the order given, without any that were removed meanwhile."""

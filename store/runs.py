@@ -14,6 +14,7 @@ from ..domain.journal import RUN, Answered, Closed, Entry, Place, UserInput
 from ..domain.runs import ACTIVE, RESUMABLE, Outcome, Run, RunRequest, Signal, Status
 from ..domain.usage import Usage
 from .citations import hand_over_cited
+from .conversations import drop_unused_titles
 from .database import Database, now_ms
 from .events import EventLog, append, last_step
 from .tables import journal, journal_row, runs, usage
@@ -148,6 +149,7 @@ class Runs:
         def work(connection: Connection) -> None:
             hand_over_cited(connection, run_id)
             connection.execute(delete(runs).filter_by(id=run_id))
+            drop_unused_titles(connection)
 
         await self._log.change(run_id, work)
 

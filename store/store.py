@@ -22,6 +22,7 @@ from .preferences import StoredPreferences
 from .profiles import StoredProfiles
 from .runs import Runs
 from .schedules import PendingWebhooks, StoredSchedules
+from .sign_outs import SignOuts
 from .tables import sessions
 from .vault import Shelf
 
@@ -48,6 +49,7 @@ class Store:
         self.webhooks = PendingWebhooks(self.database)
         self.profiles = StoredProfiles(self.database, self._cipher)
         self.preferences = StoredPreferences(self.database, self._cipher)
+        self.sign_outs = SignOuts(self.database)
         self.unrecorded_failures: dict[str, str] = {}
         """This holds the error of each run, by id, whose end could not be written."""
         self._home = settings.home

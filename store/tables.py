@@ -114,6 +114,13 @@ sessions = Table(
     Column("last_dataset", Integer, nullable=False),
 )
 
+conversation_titles = Table(
+    "conversation_titles",
+    metadata,
+    Column("session_id", String, primary_key=True),
+    Column("title", Text, nullable=False),
+)
+
 datasets = Table(
     "datasets",
     metadata,
@@ -277,4 +284,12 @@ mcp_servers = Table(
     Column("type", String),
     Column("sealed_url", LargeBinary, nullable=False),
     Column("sealed_headers", LargeBinary, nullable=False),
+)
+
+# A row is a sign-in to the web UI that was ended before it expired.
+sign_outs = Table(
+    "sign_outs",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("expires_ms", BigInteger, nullable=False),
 )

@@ -92,6 +92,7 @@ class ModelSettings(BaseModel):
     llama_api_key: SecretStr | None = _usual("llama_api_key")
 
     _own_addresses: set[tuple[str | None, str | None]] = PrivateAttr(default_factory=set)
+    _places: dict[str, str] = PrivateAttr(default_factory=dict)
 
     def model_post_init(self, context: Any, /) -> None:
         super().model_post_init(context)
@@ -101,6 +102,16 @@ class ModelSettings(BaseModel):
     def vouches_for(self, choice: ModelChoice) -> bool:
         """Whether the operator paired this provider and URL, and not an override made later."""
         return (choice.provider, choice.base_url) in self._own_addresses
+
+    def place_of(self, name: str) -> str | None:
+        """Say where a person changes this setting, unless that is its variable."""
+        return self._places.get(name)
+
+    def set_in(self, places: Mapping[str, str]) -> Self:
+        """Return a copy that knows where these settings came from, for the advice in errors."""
+        copy = self.model_copy()
+        copy._places = {**self._places, **places}
+        return copy
 
     def main_model(self) -> ModelChoice:
         return ModelChoice(**{name: getattr(self, name) for name in ModelChoice.model_fields})

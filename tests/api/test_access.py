@@ -2,11 +2,12 @@ import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
-from handiwork.api import access
+from handiwork.api import access, sign_ins
 from handiwork.api.server import serve as serve_forever
 from handiwork.domain.errors import ConfigError
 from handiwork.domain.runs import RunRequest
 from handiwork.domain.settings import Settings
+from support.cast import Cast, Gate, done
 from support.product import START
 
 
@@ -93,9 +94,11 @@ async def test_a_cookie_stands_for_the_token_on_this_origin_until_it_expires(ser
     pair = cookie.partition(";")[0]
     for forged in (pair.replace("=", "=9"), pair[:-1], pair.partition(".")[0]):
         assert await status(Cookie=forged) == 401
-    await app.delete("/api/v1/session")
-    assert await status() == 401
-    monkeypatch.setattr(access, "SESSION_SECONDS", -1)
+    app.cookies.clear()
+    await app.post("/api/v1/session", json={"token": "open-sesame-1"})
+    await app.delete("/api/v1/session", headers={"Cookie": pair})
+    assert await status(Cookie=pair) == 401
+    monkeypatch.setattr(sign_ins, "SESSION_SECONDS", -1)
     await app.post("/api/v1/session", json={"token": "open-sesame-1"})
     assert (len(app.cookies), await status()) == (1, 401)
 
@@ -115,3 +118,30 @@ async def test_websockets_take_the_cookie_and_are_shut_without_it(serve):
     async with connect(base + access.STOMP_PATH, additional_headers=cookie, proxy=None) as socket:
         await socket.send("CONNECT\n\n\0")
         assert (await socket.recv()).startswith("CONNECTED")
+
+
+async def test_signing_out_ends_that_browsers_streams_on_every_server_and_no_other(serve, model):
+    app, other = [await serve(token="open-sesame-1") for _ in "12"]
+    model.script = Cast(browser=[Gate(done())])
+    bearer = {"Authorization": "Bearer open-sesame-1"}
+    run = await app.engine.start(RunRequest(message="x", ai_agent_id="browser"))
+    leaving, staying = [
+        (await app.post("/api/v1/session", json={"token": "open-sesame-1"})).headers["Set-Cookie"]
+        for _ in "12"
+    ]
+    cookie = {"Cookie": leaving.partition(";")[0]}
+    file = (await app.post("/api/v1/files", files={"file": ("a.txt", b"a")}, headers=bearer)).json()
+    opened = await app.get(f"/content/open/{file['id']}", headers=cookie)
+    assert opened.headers["Cache-Control"] == "no-store"
+    live = f"ws://127.0.0.1:{app.base_url.port}/api/v1/runs/{run.id}/browser"
+    async with (
+        app.stream("GET", f"/api/v1/runs/{run.id}/events", headers=cookie) as events,
+        connect(live, additional_headers=cookie, proxy=None) as socket,
+    ):
+        value = cookie["Cookie"].partition("=")[2]
+        name = sign_ins.cookie_name(other.engine.settings)
+        await other.delete("/api/v1/session", headers={"Cookie": f"{name}={value}"})
+        assert b'"complete"' not in await events.aread()
+        await socket.wait_closed()
+    assert (await app.get(f"/content/open/{file['id']}", headers=cookie)).status_code == 401
+    assert (await app.get("/api/v1/runs", headers={"Cookie": staying.partition(";")[0]})).is_success

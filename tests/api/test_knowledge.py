@@ -4,6 +4,7 @@ from fastapi import FastAPI
 
 from handiwork.api import knowledge
 from handiwork.api.errors import handle_errors
+from handiwork.domain.profiles import Profile
 from handiwork.runs.home import Home
 
 
@@ -39,3 +40,27 @@ async def test_bad_input_names_its_field(client):
         refused = await client.post(f"/knowledge/{base}/documents", files={"file": ("a", data)})
         assert (refused.status_code, refused.json()["field"]) == (422, field)
     assert (await client.delete("/knowledge/hr/documents/a")).status_code == 404
+
+
+async def test_a_base_is_shared_when_it_is_made_and_forgotten_with_its_last_document(
+    client, store, settings
+):
+    agents = Home(settings, store).agents
+    own = Profile(id="own", settings={"api_key": "sk-its-own-1"}, knowledge=["kept"])
+    await agents.put(own, settings, from_file=False)
+
+    async def add(base, **params):
+        file = {"file": ("a.md", b"Tea is hot.")}
+        return await client.post(f"/knowledge/{base}/documents", files=file, params=params)
+
+    async def bases():
+        return {name: agent.knowledge for name, agent in (await agents.all()).items()}
+
+    await add("hr"), await add("kept"), await add("apart", share=False)
+    await client.delete("/knowledge/hr/agents/tools")
+    await client.put("/knowledge/hr/agents/own")
+    assert [(await add("hr", replace=each)).status_code for each in (False, True)] == [409, 201]
+    assert await bases() == {"auto": ["hr"], "browser": ["hr"], "tools": [], "own": ["kept", "hr"]}
+    await client.delete("/knowledge/hr/documents/a.md")
+    assert await bases() == {"auto": [], "browser": [], "tools": [], "own": ["kept"]}
+    assert await agents.get("own") == own

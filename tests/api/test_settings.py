@@ -5,6 +5,7 @@ import pytest
 
 from support.cast import Cast
 from support.forked import command
+from support.http import json_response
 from support.model import ScriptedModel
 from support.npm import Everything, needs_npm
 
@@ -92,6 +93,8 @@ async def test_what_the_operator_has_set_wins_and_is_named(serve, model, elsewhe
         ({"model": {"provider": "nobody", "apiKey": KEY}}, "nobody"),
         ({"model": {"provider": "deepseek"}}, "needs a key"),
         ({"model": {"apiKey": KEY}}, "provider"),
+        ({"model": {"baseUrl": "my server"}}, "must be a web address"),
+        ({"mcpServers": {"my maps": {"url": "a.example"}}}, "use up to 64 letters"),
         ({"approvals": "never"}, "approvals"),
     ],
 )
@@ -105,6 +108,34 @@ async def test_a_change_that_cannot_be_used_is_refused_and_saves_nothing(serve, 
         False,
     )
     assert (await app.get(SETTINGS)).json() == before
+
+
+async def test_the_typed_model_is_the_one_tried_even_while_the_operators_wins(
+    app, model, elsewhere
+):
+    typed = {"baseUrl": elsewhere.base_url.removeprefix("http://"), "model": "typed", "apiKey": KEY}
+    assert (await app.post(f"{SETTINGS}/check", json={"model": typed})).is_success
+    assert (model.requests, elsewhere.requests[-1].headers["authorization"]) == (
+        [],
+        f"Bearer {KEY}",
+    )
+
+
+async def test_advice_names_where_a_wrong_key_was_set_in_the_readers_language(serve, model):
+    model.script = lambda chat: json_response({"error": {"message": "Bad key"}}, 401)
+    app = await serve(**NO_MODEL)
+    unset = await app.post("/api/v1/settings/check", json={"model": {"provider": "deepseek"}})
+    assert "HANDIWORK" not in unset.text
+    await app.patch(SETTINGS, json=at(model, apiKey=KEY))
+    await app.put("/api/v1/agents/own", json={"id": "own", "settings": {"api_key": "sk-own-12"}})
+
+    async def error(agent, language):
+        route = f"/api/v1/runs/{(await app.run(agent=agent)).run_id}"
+        return (await app.get(route, headers={"Accept-Language": language})).json()["error"]
+
+    assert (await error("auto", "en")).endswith("Check “API key” in Settings.")
+    assert (await error("auto", "zh-CN")).endswith("Bad key）。请检查 设置中的“API 密钥”。")
+    assert (await error("own", "en")).endswith("Check `api_key` in the settings of the agent own.")
 
 
 @needs_npm

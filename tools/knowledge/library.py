@@ -6,9 +6,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ...domain.errors import ActionError, ConfigError, InvalidInput, ModelError, NotFound
+from ...domain.errors import ActionError, ConfigError, Conflict, InvalidInput, ModelError, NotFound
 from ...domain.files import MAX_UPLOAD_BYTES, safe_name
-from ...domain.knowledge import Added, Found, KnowledgeBase, KnowledgeDocument
+from ...domain.knowledge import Added, Found, KnowledgeBase, KnowledgeDocument, Passage
 from ...domain.settings import Settings
 from ...store.knowledge import Knowledge
 from ...store.store import Store
@@ -32,10 +32,12 @@ class Library:
         self._knowledge = Knowledge(store.database)
         self._settings = settings
 
-    async def add(self, base: str, name: str, data: bytes) -> Added:
+    async def add(self, base: str, name: str, data: bytes, *, replace: bool = True) -> Added:
         """Makes the base if it is new, and replaces its document of the same name."""
         _check(base)
         name = unicodedata.normalize("NFC", safe_name(name))
+        if not replace and any(d.name == name for d in await self._knowledge.documents(base)):
+            raise Conflict(f"The knowledge base {base!r} already has {name}.")
         try:
             if len(data) > MAX_UPLOAD_BYTES:
                 raise ActionError(f"it is larger than {MAX_UPLOAD_BYTES // 2**20} MB")
@@ -65,6 +67,11 @@ class Library:
             return found
         names = ", ".join(known.name for known in await self.bases()) or "none"
         raise NotFound(f"No knowledge base is named {base!r}. The bases are: {names}.")
+
+    async def read(self, base: str, document_id: str, limit: int, offset: int) -> list[Passage]:
+        """Return part of a document. A passage begins with the end of the one before it."""
+        await self.documents(base)
+        return await self._knowledge.read(base, document_id, limit, offset)
 
     async def remove(self, base: str, name_or_id: str) -> None:
         _check(base)
