@@ -60,7 +60,7 @@ def office_tables(data: bytes, language: Language) -> list[Table]:
             if width < 2 or sum(map(bool, grid)) < 2:
                 continue
             notes = [say(language, "merged")] if spread(grid, block.merged) else []
-            caption, above = above if len(above) <= 80 else "", ""
+            caption, above = above if len(above) <= 80 and above[:2] != "- " else "", ""
             for table in tables_in(grid, language):
                 table.name, table.title = block.name, table.title or caption
                 table.remarks = "\n".join(filter(None, [caption, table.remarks]))

@@ -137,10 +137,10 @@ class Across:
             return []
         if plot.spec.kind == "scatter" and plot.scale != "nominal":
             return []
-        for tight, most in ((False, 1), (True, 3)):
-            if names := fitted(place_names(plot, tight=tight), self.band - 3, most):
-                return list(zip(map(self.at, plot.places()), names, strict=True))
-        return []
+        dates = date_labels(instants, plot.language) if (instants := plot.instants()) else []
+        tight = any(text_width(date) > self.band - 3 for date in dates)
+        names = fitted(place_names(plot, tight=tight), self.band - 3)
+        return list(zip(map(self.at, plot.places()), names, strict=True)) if names else []
 
     def _some_places(self) -> list[tuple[float, str]]:
         plot, places, instants = self.plot, self.plot.places(), self.plot.instants()

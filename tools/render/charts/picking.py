@@ -12,6 +12,7 @@ from ..measure import text_width
 from ..receipts import PageReceipts
 from ..selection import SpecError, chosen_rows, column_index
 from ..units import convert
+from ..words import words
 from .colours import paint
 from .dates import instant_of
 from .numbers import is_long, is_temperature, round_steps, short_numbers, sign_of
@@ -58,17 +59,22 @@ def plot_of(receipts: PageReceipts, spec: ChartSpec) -> Plot:
 
 
 def _label_column(dataset: Dataset, spec: ChartSpec, rows: list[int]) -> str | None:
-    """A few days' temperatures get the first column of short, recurring words: the conditions."""
+    """A few days' temperatures get the first column of short words, which are the conditions."""
     first = dataset.columns[column_index(dataset, spec.measures()[0])]
     forecast = is_temperature(first.unit) and len(rows) <= 16 and not spec.series
     if spec.label or not forecast or spec.kind not in ("line", "area", "bar", "grouped"):
         return spec.label
+    weekdays = {day for language in ("en", "zh") for day in words(language)["weekdays"].split()}
+    counts: dict[str, int] = {}
     for index, column in enumerate(dataset.columns):
-        texts = [str(dataset.rows[row][index] or "") for row in rows]
-        recurring = 1 < len(set(texts)) < len(texts) and max(map(text_width, texts)) <= 110
-        if column.type == "text" and recurring and index != column_index(dataset, spec.x):
-            return column.name
-    return None
+        texts = {str(dataset.rows[row][index] or "") for row in rows}
+        short = any(texts) and max(map(text_width, texts)) <= 110 and not texts & weekdays
+        if column.type == "text" and short and index != column_index(dataset, spec.x):
+            counts[column.name] = len(texts)
+    recurring = [name for name, count in counts.items() if 1 < count < len(rows)]
+    # Beside dates, words that never recur may still be conditions. Beside names they seldom are.
+    dated = dataset.columns[column_index(dataset, spec.x)].type == "date"
+    return next(iter(recurring or [name for name in counts if dated and counts[name] > 1]), None)
 
 
 def _scale(dataset: Dataset, spec: ChartSpec, rows: list[int]) -> Scale:

@@ -105,7 +105,8 @@ class Plot:
         """Return the line above the marks. It has the year if the dates' labels leave that out."""
         times = [time_at(instant) for instant in self.instants()]
         brief = times and (max(times) - min(times)).days <= 15
-        year = words(self.language)["year"].format(year=min(times).year) if brief else ""
+        years = "–".join(map(str, sorted({time.year for time in times})))
+        year = words(self.language)["year"].format(year=years) if brief else ""
         measure = "" if self.spec.panels and len(self.axes) > 1 else self.measure()
         if not self.spec.y_title and measure.casefold() in self.spec.title.casefold():
             measure = ""

@@ -158,7 +158,7 @@ class Upright:
         lines = len(plot.series) - len(self._bars)
         if not self._few or lines > 2 or plot.spec.kind == "scatter":
             return []
-        widest = max(text_width(point.text, 11) for point, _, _ in self._spans)
+        widest = max((text_width(point.text, 11) for point, _, _ in self._spans), default=0)
         if plot.spec.kind == "stacked" and widest > min(self._across.band * 0.72, 72) - 2:
             return []
         placed: list[Text] = []

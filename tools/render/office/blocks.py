@@ -1,14 +1,15 @@
 """A finished page as plain blocks, from which Word files and slides are made."""
 
 import base64
+import io
 import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from bs4.element import NavigableString, PageElement, Tag
+from PIL import Image, ImageOps
 
 from ..charts.drawing import Chart
-from ..engine import chart_png
 from ..grid import Grid
 from ..measure import without_controls
 from ..receipts import PageReceipts, spans
@@ -137,7 +138,7 @@ class _Reader:
         self._receipts: PageReceipts = document.receipts
         self._figures = {id(tag): item for tag, item in document.figures}
         self._most_rows = most_rows
-        self._pictures: list[Picture] = []
+        self._pictures: list[Block] = []
 
     def container(self, parent: Tag, like: Paragraph) -> None:
         """Each run of inline children becomes a paragraph of the kind of `like`."""
@@ -270,8 +271,23 @@ class _Reader:
         if not encoded:
             return
         data = base64.b64decode(encoded)
-        data = chart_png(data.decode(errors="replace")) if "svg" in kind else data
-        self._pictures.append(Picture(data, without_controls(str(image.get("alt", "")))))
+        description = without_controls(str(image.get("alt", "")))
+        # Drawing an SVG from the web here would let it include this machine's files.
+        if "svg" in kind:
+            self._pictures.append(plain(f"[{self._receipts.words['image']}] {description}", "note"))
+        else:
+            self._pictures.append(Picture(_for_office(data), description))
+
+
+def _for_office(data: bytes) -> bytes:
+    """The Office libraries know only some kinds of picture, and not every JPEG's header."""
+    with Image.open(io.BytesIO(data)) as image:
+        if image.format == "PNG":
+            return data
+        clear = image.has_transparency_data
+        upright = ImageOps.exif_transpose(image).convert("RGBA" if clear else "RGB")
+    upright.save(out := io.BytesIO(), "PNG" if clear else "JPEG", quality=90)
+    return out.getvalue()
 
 
 def _continued(like: Paragraph) -> Paragraph:

@@ -1,5 +1,6 @@
 """A plot as a chart that Excel and PowerPoint can edit. Both read the same chart XML."""
 
+import re
 from typing import Any
 
 from ..charts.axes import value_range
@@ -10,7 +11,7 @@ from ..charts.numbers import sign_of
 from ..charts.plot import Plot, Point, Series
 from ..charts.sideways import lies_down
 from ..charts.upright import names_its_lines, ticks_of
-from ..measure import text_width
+from ..measure import text_width, without_controls
 from ..selection import heading
 from ..words import words
 from .book import Book, put
@@ -65,6 +66,11 @@ def notes_beside(plot: Plot) -> list[str]:
     return [*on_bars, *plot.notes]
 
 
+def _literal(text: str) -> str:
+    """XlsxWriter takes a text that looks like a formula or a cell's address for one."""
+    return re.sub(r"^(?==)|(?<=!)(?=\$?[A-Z])", "\u200b", without_controls(text))
+
+
 class NativeChart:
     def __init__(
         self, book: Book, plot: Plot, block: Block, size: tuple[float, float], points: int
@@ -100,8 +106,7 @@ class NativeChart:
         plot, kind = self._plot, self._plot.spec.kind
         chart = self._pie() if kind == "pie" else self._cartesian()
         font = self._font | {"color": INK, "bold": True, "size": self._font["size"] + 3}
-        # XlsxWriter takes a name that looks like a reference for one.
-        name = {"name": title.replace("!", "！"), "name_font": font} if title else {"none": True}
+        name = {"name": _literal(title), "name_font": font} if title else {"none": True}
         chart.set_title(name)
         several = len(plot.series) > 1 or (plot.spec.target and not self._sideways)
         legend = several and not self._named and kind != "pie"
@@ -205,10 +210,10 @@ class NativeChart:
             )
             if point and n == last and self._named:
                 text = " ".join(filter(None, [series.name, point.text, point.note]))
-                custom.append({"value": f" {text}", "font": font})
+                custom.append({"value": _literal(text), "font": font})
             elif point and (point.note or name) and not self._sideways:
                 text = " · ".join(filter(None, [name or point.text, point.note]))
-                custom.append({"value": f" {text}", "font": self._font | {"color": INK}})
+                custom.append({"value": _literal(text), "font": self._font | {"color": INK}})
             else:
                 thin = inside and point and abs(point.y or 0) < (high - low) * 0.07
                 custom.append(None if self._valued and not thin else {"delete": True})
@@ -221,7 +226,7 @@ class NativeChart:
         places: Json = {"num_font": font, "name_font": font, "line": {"color": RULE}}
         places |= {"major_tick_mark": "none", "label_position": "low"}
         raw = plot.x.type == "number" and not (plot.edges or plot.spec.x_title)
-        places["name"] = (heading(plot.x) if raw else plot.x_title()).replace("!", "！") or None
+        places["name"] = _literal(heading(plot.x) if raw else plot.x_title()) or None
         if self._block.dated:
             places |= self._date_axis()
         elif self._free and plot.scale == "quantitative":
@@ -279,7 +284,7 @@ class NativeChart:
             room = (most - least) * 0.12 or 1
             low, high = least - room * (least < 0), most + room
         return {
-            "name": name.replace("!", "！") or None,
+            "name": _literal(name) or None,
             "name_font": self._font,
             "num_font": self._font,
             "num_format": short_format(first.unit, plot.language, ticks),

@@ -130,3 +130,9 @@ def test_any_rows_give_well_formed_svg_or_a_reason(data):
         chart = add_chart(receipts, ChartSpec(**spec | data.draw(st.sampled_from(extras))))
         marks = ElementTree.fromstring(chart.svg).findall(".//*[@role='img']")
         assert len(marks) == len(chart.plot.drawn())
+
+
+def test_a_total_row_is_not_drawn():
+    data = LIBRARY["d5"].model_copy(update={"totals": [4]})
+    chart = chart_of("share", datasets={"d5": data})
+    assert (chart.plot.places(), chart.notes) == (["North", "South", "East", "West"], [])

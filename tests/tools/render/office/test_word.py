@@ -3,6 +3,7 @@ import zipfile
 
 import docx
 from docx.enum.text import WD_UNDERLINE
+from PIL import Image
 
 from support.samples import HEADLINES, chart, library, published, table
 
@@ -57,3 +58,15 @@ async def test_figures_without_a_source_look_different(scope):
         return run.underline == WD_UNDERLINE.DOTTED or bool(run._r.xpath("w:rPr/w:shd"))
 
     assert [marked(runs[text]) for text in ("$9,870,000", "$77,123,456")] == [False, True]
+
+
+async def test_a_designed_page_with_a_webp_picture_becomes_word_and_slides(scope):
+    Image.new("RGB", (40, 30)).save(picture := io.BytesIO(), "WEBP")
+    await scope.workspace.save_file("sky.webp", picture.getvalue(), "download")
+    template = """<h1>Regions</h1><img src="sky.webp" alt="Sky">
+    {% for row in d5 %}<div><h3>{{ row["Region"] }}</h3><b>{{ row["Margin"] }}</b></div>{% endfor %}"""
+    files = await published(scope, "", template=template, formats=["docx", "pptx"])
+    file = docx.Document(io.BytesIO(files["docx"]))
+    assert len(file.inline_shapes) == 1
+    assert {"North[2]", "31.5%[2]"} <= {paragraph.text for paragraph in file.paragraphs}
+    assert b"31.5%" in files["slides.html"]
