@@ -214,7 +214,13 @@ class _Reader:
             )
             for c in grid.columns
         ]
-        body = [[plain(c.shown, doubted=c.mark == "unverified") for c in row] for row in cells]
+        body = [
+            [
+                plain(c.shown, doubted=c.mark == "unverified", unchecked=c.mark == "model")
+                for c in row
+            ]
+            for row in cells
+        ]
         numeric = [column["type"] == "number" for column in grid.columns]
         return Table([header, *body], numeric, cited(grid.title, grid.cites), notes)
 

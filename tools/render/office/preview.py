@@ -7,7 +7,7 @@ from ..charts.plot import Plot
 from ..page import build_page
 from ..pictures import data_uri
 from ..typeset import Typeset
-from . import deck as layout
+from . import layout
 from .blocks import Picture
 
 _ZOOM = 4 / 3

@@ -18,7 +18,8 @@ from ..charts.canvas import Box
 from ..charts.colours import GRID, INK, MUTED, RULE, ink_on
 from ..charts.drawing import panels_of
 from .blocks import Paragraph, Picture, plain
-from .deck import (
+from .fonts import ACCENT, CAUTION, CHINESE, LATIN, MONOSPACED, PANEL
+from .layout import (
     COVER,
     FOOT,
     GAP,
@@ -33,7 +34,6 @@ from .deck import (
     Slide,
     Words,
 )
-from .fonts import ACCENT, CAUTION, CHINESE, LATIN, MONOSPACED, PANEL
 from .native import native_title
 from .slide_charts import add_native_chart
 

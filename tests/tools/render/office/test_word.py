@@ -64,7 +64,8 @@ async def test_a_designed_page_with_a_webp_picture_becomes_word_and_slides(scope
     Image.new("RGB", (40, 30)).save(picture := io.BytesIO(), "WEBP")
     await scope.workspace.save_file("sky.webp", picture.getvalue(), "download")
     template = """<h1>Regions</h1><img src="sky.webp" alt="Sky">
-    {% for row in d5 %}<div><h3>{{ row["Region"] }}</h3><b>{{ row["Margin"] }}</b></div>{% endfor %}"""
+    {% for row in d5 %}<div><h3>{{ row["Region"] }}</h3><b>{{ row["Margin"] }}</b></div>
+    {% endfor %}"""
     files = await published(scope, "", template=template, formats=["docx", "pptx"])
     file = docx.Document(io.BytesIO(files["docx"]))
     assert len(file.inline_shapes) == 1
