@@ -1,6 +1,7 @@
 """The operators and functions of a formula."""
 
 import operator
+import re
 import statistics
 from collections.abc import Callable
 from dataclasses import replace
@@ -57,7 +58,7 @@ def _operate(symbol: str, left: Fact, right: Fact, name: str) -> Fact:
     elif symbol in ("and", "or"):
         value = (all if symbol == "and" else any)(map(_truth, (left, right)))
     elif symbol == "has":
-        value = f" {_words(right)} " in f" {_words(left)} "
+        value = _has(left, right)
     else:
         value = _compare(symbol, left, right)
     return Fact(value, left.origins + right.origins, "", is_sure, name, is_calculated=True)
@@ -81,6 +82,14 @@ def _compare(symbol: str, left: Fact, right: Fact) -> bool:
         return _ORDER[symbol](_words(left), _words(right))
     first, second = _alike(left, right, shares_scale=True)
     return _ORDER[symbol](first.number, second.to(first.scale, first.unit).number)
+
+
+def _has(text: Fact, part: Fact) -> bool:
+    """A date is held in any spelling, and a word may go on, as "rain" does in "rainy"."""
+    dates = [[each for each in fact.stated() if isinstance(each, Moment)] for fact in (text, part)]
+    if all(dates):
+        return any(dates[1][0].agrees(date) is not False for date in dates[0])
+    return re.search(rf"(?<!\S){re.escape(_words(part))}(?!(?<=\d)\d)", _words(text)) is not None
 
 
 def _is_number(fact: Fact) -> bool:

@@ -2,26 +2,31 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cached_property
 from itertools import permutations
 
 from ...domain.datasets import Dataset
+from ...domain.figures import PassageAddress
 from .amounts import Amount, converted, kind_of
+from .facts import Origin
 from .passages import readable, sentences_in, words_in
 from .sources import Sources
 from .typed import label_columns
 from .written import Moment, Written, figures_in, read_unit
 
-# A number that a word follows, as in "37 people", is in no unit that a heading could give it.
+# A long page has every short number somewhere, so one without a unit must stand in a table to count
+# as a percentage or a price.
 _IN_PROSE = " "
 _SMALL_COUNT, _MOST_ROWS, _MOST_NUMBERS = 10, 4, 12
 
 
 class Holdings:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, besides: Iterable[Origin] = ()) -> None:
+        """`besides` are passages that have been ruled out."""
         self._sources = sources
+        self._seen = {(at.snapshot, at.start) for at in besides if isinstance(at, PassageAddress)}
 
     def could_hold(self, figure: Written, sentence: str) -> bool:
         """Whether it was read, or follows in one step from what its sentence names."""
@@ -31,17 +36,18 @@ class Holdings:
         if figure.is_bare and typed.size <= _SMALL_COUNT:
             return True
         low, high = _bounds(typed)
+        is_short = len(typed.number.normalize().as_tuple().digits) <= 2
         factors = {typed.scale / scale for scale in (1, *self._sources.stated_scales)}
         for unit, sizes in self._sizes.items():
             in_unit = converted(Decimal(typed.scale), typed.unit, unit.strip())
-            if in_unit is None or (unit == _IN_PROSE and kind_of(typed.unit)):
+            if in_unit is None or (unit == _IN_PROSE and kind_of(typed.unit) and is_short):
                 continue
             as_share = 0.01 if typed.unit == "%" and not unit else typed.scale
             for factor in {*factors, float(in_unit), as_share}:
                 at = bisect_left(sizes, low * factor)
                 if at < len(sizes) and sizes[at] <= high * factor:
                     return True
-        groups = self._related(sentence, figure)
+        groups = () if self._seen else self._related(sentence, figure)
         results = (result for group in groups for result in _results(group, typed.unit))
         return any(low * f <= abs(result) <= high * f for result in results for f in factors)
 
@@ -53,11 +59,10 @@ class Holdings:
         figures = [(figure.value, "") for figure in figures_in(given)]
         for snapshot in sources.snapshots:
             for start, end, value, *_ in sources.figures_of(snapshot):
-                around = snapshot.text[max(start - 1, 0) : end + 5]
-                is_prose = re.match(r"[^\W\d]| ", around) and re.search(r"\d ?[^\W\d]", around)
-                figures.append(
-                    (value, _IN_PROSE if is_prose and "://" in snapshot.location else "")
-                )
+                if (snapshot.id, start) not in self._seen:
+                    around = snapshot.text[max(start - 2, 0) : end + 2]
+                    is_cell = "://" not in snapshot.location or re.search(r"\||\n.*\n", around)
+                    figures.append((value, "" if is_cell else _IN_PROSE))
         for value, bare in figures:
             if isinstance(value, Amount):
                 found.setdefault(value.unit or bare, []).append(abs(float(value.size)))

@@ -28,6 +28,7 @@ class Judge:
     def __init__(self, text: str, sources: Sources, view: BlindView) -> None:
         self._text, self._sources, self._view = text, sources, view
         self._holdings = Holdings(sources)
+        self._unshown = Holdings(sources, (at for p in view.passages.values() for at in p.origins))
         self._sentences = list(sentences_in(text))
 
     def judge(self, typed: Written, match: Match | None, address: Address | None) -> Verdict | None:
@@ -46,7 +47,8 @@ class Judge:
         if not address and isinstance(typed.value, Moment) and not any(typed.value[1:]):
             return None  # A year alone nearly always says which period is meant.
         is_unsourced = source == "none" and self._view.is_whole
-        if is_unsourced or not self._holdings.could_hold(typed, self._sentence(typed)):
+        holdings = self._unshown if source == "none" else self._holdings
+        if is_unsourced or not holdings.could_hold(typed, self._sentence(typed)):
             objection = f"{self._quoted(typed)} is in none of the sources." * (source == "none")
             return self._verdict(typed, "flagged", "nowhere")._replace(objection=objection)
         return self._verdict(typed, "unchecked", "unmatched")

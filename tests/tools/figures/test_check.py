@@ -49,6 +49,7 @@ async def test_alone_code_settles_only_a_whole_fact(scope, text, expected):
     assert await states(scope, text) == expected
 
 
+DATED = 'has(d3[3].RTX 4070, "4月13日")'
 HOTTEST = "d1[1].High == max(d1.High)"
 
 
@@ -71,6 +72,7 @@ HOTTEST = "d1[1].High == max(d1.High)"
         ("Shanghai is at 28℃.", {"source": "d1[1].High", "claims": ["d1[9].X > 1"]}, "unchecked"),
         ("It came in October 2022.", {"source": "d3[3].RTX 4090"}, "confirmed"),
         ("It came in October 2021.", {"source": "d3[3].RTX 4090"}, "flagged"),
+        ("In April: $599.", {"source": "d3[1].RTX 4070", "claims": [DATED]}, "confirmed"),
         ("Payrolls rose 142K.", {"source": "p2"}, "confirmed"),
         ("Payrolls rose 185K.", {"source": "p2"}, "flagged"),
         ("The rate rose 0.2 percentage points.", {"source": "p5 - p6"}, "confirmed"),
@@ -153,9 +155,10 @@ async def test_a_large_dataset_is_read_only_when_a_figure_points_at_it(scope, mo
 
 
 async def test_of_a_long_page_the_lines_that_matter_are_shown(scope):
-    filler = "\n".join(f"Depot {n}a stored {n + 100} crates of fruit." for n in range(3000))
+    filler = "\n".join(f"Depot {n}a stored {n} crates of fruit." for n in range(3000))
     text = f"{filler}\n# Swift\nVolume\nIt handled 1,340 parcels.\n{filler}"
     await scope.workspace.snapshot("page", "https://example.com/long", "Carriers", text)
     scope.decider.addresses = [{"n": 1, "source": "none"}]
     assert await states(scope, "Swift handled 1,340 parcels.") == "unchecked"
     assert "# Swift\nVolume\nIt handled ⟨p" in scope.decider.checks[0].messages[-1].text
+    assert await states(scope, "Swift lost 13%.") == "flagged"
