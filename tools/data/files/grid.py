@@ -143,7 +143,7 @@ def _table(rows: list[Row], language: Language) -> Table:
             f"{name} ({unit})" if unit else name for name, unit in zip(header, units, strict=True)
         ]
     elif len(body) > 1 and _is_lower_header(header, body[0], body[1]):
-        upper = accumulate(header, lambda left, name: name.strip() or left)
+        upper: Row = list(accumulate(header, lambda left, name: name.strip() or left))
         pairs = zip(upper, body.pop(0), strict=True)
         header = [" ".join(dict.fromkeys(_filled(list(pair)))) for pair in pairs]
     if outside:
