@@ -28,6 +28,11 @@ class Series:
     is_row: bool = False
 
 
+def reference_to(dataset: Dataset, row: int, column: int) -> str:
+    """A reference to a cell, by positions that count from 0, for an answer that code writes."""
+    return f"{{{{{dataset.id}[{row + 1}][#{column + 1}]}}}}"
+
+
 def read_address(dataset: Dataset, text: str, at: int) -> tuple[Fact | Series, int]:
     """What the address names, whose dataset's id ends at `at`, and where the address ends."""
     key = _INDEX.match(text, at)
@@ -57,6 +62,9 @@ def read_address(dataset: Dataset, text: str, at: int) -> tuple[Fact | Series, i
 def _column(dataset: Dataset, text: str, at: int) -> tuple[int | None, int]:
     if index := _INDEX.match(text, at):
         name, end = index[1].strip().strip("\"'“”"), index.end()
+        number = re.fullmatch(r"#([1-9]\d{0,3})", index[1])  # as `reference_to` writes it
+        if number and int(number[1]) <= len(dataset.columns):
+            return int(number[1]) - 1, end
     elif text.startswith(".", at):
         rest = text[at + 1 :]
         spellings = (name for c in dataset.columns for name in (c.name, heading(c)))

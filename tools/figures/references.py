@@ -91,6 +91,8 @@ def _fitted(fact: Fact, before: str, after: str, sources: Sources) -> tuple[Fact
         raise FormulaError(f"It prints as {shown}. Type no unit beside it; convert() changes it.")
     if typed.scale > own.scale and typed.scale not in sources.scales_for(fact.origins):
         raise FormulaError(f"It prints as {shown}, and the sources state no such multiple for it.")
+    if typed.unit == "%" and not own.unit and not re.search(r"%|\b100\b", fact.name):
+        fact = replace(fact, is_sure=False)  # Nothing says that the number is a percentage.
     scale = own.scale if typed.scale == 1 else 1
     unit = "" if typed.unit else own.unit
     if unit and typed.scale > 1 and not dressed("1", 1, unit, "en").endswith("1"):

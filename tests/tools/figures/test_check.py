@@ -3,6 +3,8 @@ from dataclasses import replace
 import pytest
 
 from handiwork.domain.errors import UnusableReply
+from handiwork.domain.runs import RunRequest
+from handiwork.store.workspace import Workspace
 from handiwork.tools.data.actions import record_data
 from handiwork.tools.figures.check import check
 from handiwork.tools.figures.marks import marked
@@ -111,6 +113,14 @@ async def test_a_model_that_fails_leaves_the_check_to_code(scope, monkeypatch):
 
     monkeypatch.setattr(scope.decider, "decide", fail)
     assert await states(scope, "Ningbo's high was 31°C. Sales hit 48,215.") == "confirmed unchecked"
+
+
+async def test_a_replay_is_checked_without_the_model(scope):
+    store, session = scope.workspace.store, scope.workspace.session_id
+    run = await store.runs.create(RunRequest(message="Again", recipe="r", session_id=session))
+    replay = replace(scope, workspace=Workspace(store, session, run.id, scope.secrets.mask))
+    assert await states(replay, "Sales hit 48,215.") == "unchecked"
+    assert not scope.decider.checks
 
 
 async def test_marks_follow_whole_figures_and_links_and_offsets_follow_the_marks(scope):
