@@ -63,6 +63,8 @@ def _of_amounts(typed: Amount, value: Amount, relation: Relation) -> Agreement:
     sizes = [size]
     if kind_of(value.unit) in ("MB", "MB/s") and size and typed.unit:  # 1 TB is also 1,000 GB.
         sizes.append(value.size * Decimal(1000) ** round((size / value.size).log10() / 3))
+    if value.unit == "%" and typed.unit in ("", "倍") and relation in ("exact", "about"):
+        sizes.append(size / 100)
     if typed.unit == "%" and not value.unit and (relation in ("exact", "about") or abs(size) <= 1):
         sizes = [size * 100] + sizes * (relation in ("exact", "about"))
     found: list[Agreement] = [_of_sizes(typed, each / typed.scale, relation) for each in sizes]

@@ -9,6 +9,15 @@ from ..data.values import units
 from ..data.values.text import HAN
 
 _KINDS = "% pp $ ¥ € £ °C m g m² L s MB MB/s m/s W Wh Hz"
+# A sign alone does not say whose dollar or yen it is.
+_CURRENCIES = (
+    "¥ JPY JP¥ 日元",
+    "$ HKD HK$ 港元 港币",
+    "$ CAD C$",
+    "$ AUD A$",
+    "$ SGD S$",
+    "$ TWD NT$",
+)
 _SIGN = re.compile(r"[A-Z]{0,2}[$¥￥€£₩₹₽]")
 _MULTIPLES = {
     "en": units.SCALE_WORDS,
@@ -63,6 +72,8 @@ def converted(size: Decimal, unit: str, target: str) -> Decimal | None:
     for pair in ((unit, target), (unit.replace("%", "pp"), target.replace("%", "pp"))):
         if (result := units.convert(size, *pair)) is not None:
             return result
+    if any({unit, target} <= set(names.split()) for names in _CURRENCIES):
+        return size
     if ("/" in unit) != ("/" in target):  # "$5 a head" is written "$5".
         return converted(size, unit.partition("/")[0], target.partition("/")[0])
     return None if kind_of(unit) and kind_of(target) else size

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..data.values.dates import MONTH_NAME, MONTHS
 from ..data.values.quantities import readings_of
-from ..data.values.units import CURRENCY, SCALE, SCALES, is_unit, split_unit
+from ..data.values.units import CURRENCY, SCALE, SCALES, convert, is_unit, split_unit
 from .amounts import Amount
 
 # One character stands for one, so that offsets stay true.
@@ -51,6 +51,8 @@ _SPELLED = {
         "W": "watts,瓦",
         "km": "kilometres,kilometers",
         "t": "tonnes",
+        "小时": "个小时,个多小时",
+        "JPY": "yen",
     }.items()
     for spelling in spellings.split(",")
 }
@@ -98,7 +100,9 @@ def figures_in(text: str) -> list[Written]:
         text = blanked(text, [match.span() for match in matches])
     numbers = (match for span in near for match in _NUMBER.finditer(text, *span))
     amounts = [figure for match in numbers for figure in _amounts(match, text)]
-    return sorted([*found, *_with_shared_units(amounts, text)], key=lambda figure: figure.start)
+    return sorted(
+        [*found, *_with_shared_units(_joined(amounts, text), text)], key=lambda figure: figure.start
+    )
 
 
 def blanked(text: str, spans: list[tuple[int, int]]) -> str:
@@ -174,6 +178,34 @@ def _unit_at(after: str) -> tuple[str, int]:
         if unit in _SPELLED or (is_rate and is_unit(unit)):
             return unit, end
     return "", 0
+
+
+def _joined(figures: list[Written], text: str) -> list[Written]:
+    """4小时29分, 2 h 30 min and 3亿5000万 are one figure each."""
+    joined: list[Written] = []
+    for figure in figures:
+        last = joined[-1] if joined else None
+        if last and text[last.end : figure.start] in ("", " ", " and "):
+            is_touching = last.end == figure.start
+            if whole := _sum_of_parts(last.value, figure.value, is_touching):
+                digits = last.digits[0], figure.digits[1]
+                joined[-1] = Written(last.start, figure.end, whole, digits)
+                continue
+        joined.append(figure)
+    return joined
+
+
+def _sum_of_parts(
+    large: Amount | Moment, small: Amount | Moment, is_touching: bool
+) -> Amount | None:
+    if not isinstance(large, Amount) or not isinstance(small, Amount):
+        return None
+    if is_touching and not large.unit and large.scale > small.size >= small.scale > 1:
+        return replace(small, number=(large.size + small.size) / small.scale)
+    outer, inner = ({"分": "分钟", "m": "min"}.get(part.unit, part.unit) for part in (large, small))
+    if outer != inner and convert(Decimal(1), outer, inner) == 60 and 0 <= small.size < 60:
+        return replace(small, number=large.size * 60 + small.size, unit=inner)
+    return None
 
 
 def _with_shared_units(figures: list[Written], text: str) -> Iterator[Written]:
