@@ -16,6 +16,7 @@ _LINES = {
     "execution_process": ("  · ", ""),
     "execution_result": ("    ", "dim"),
     "dataset": ("    ▦ ", "green"),
+    "rows_progress": ("    ▦ ", "green"),
     "warning": ("  ! ", "yellow"),
     "answered": ("  ↩ ", "cyan"),
     "assessment": ("  ✓ ", "magenta"),

@@ -36,6 +36,8 @@ class Page:
     boxes: list[Box] = field(default_factory=list)
     controls: list[str] = field(default_factory=list)
     """The labels of its form fields, empty ones too."""
+    fetches: int = 0
+    """How many answers its scripts have fetched from its own site."""
     status: int = 200
     """The HTTP status, or 0 if the page did not load."""
 

@@ -147,7 +147,9 @@ class LiveView:
     def _name(self) -> str | None:
         names = self._environments()
         latest = max(names, key=lambda name: (len(name), name), default=None)
-        return self._task if self._task in names else latest
+        # The sub-task of a job's row is named after the tab in which it is done.
+        own = (name for name in names if f"{self._task}-".startswith(f"{name}-"))
+        return max(own, key=len, default=latest)
 
     def _environment(self) -> BrowserEnvironment | None:
         return self._environments().get(self._name() or "")

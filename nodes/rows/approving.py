@@ -63,7 +63,7 @@ def card(context: RunContext, work: Work, grant: Grant) -> Prompt:
     )
     details = {"action": "for_each", "site": site, "form": form, "risk": last.risk}
     details |= {"mapping": grant.mapping, "fixed": grant.fixed, "dataset": dataset, "count": count}
-    details |= {"columns": sheet.columns, "rows": rows}
+    details |= {"unplaced": grant.unplaced, "columns": sheet.columns, "rows": rows}
     return Prompt(
         id=card_id(work),
         kind="approval",

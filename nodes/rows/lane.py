@@ -107,7 +107,7 @@ class LaneScript:
             work.ledger.give_back(row, sent=False)
             raise
         lane.in_hand = InHand(
-            row, work.new_task_id(context.journal), following, work.is_spot_check(row)
+            row, work.new_task_id(context.journal, lane), following, work.is_spot_check(row)
         )
         return lane.in_hand
 

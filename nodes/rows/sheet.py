@@ -28,9 +28,9 @@ class Sheet:
         self.variety = {
             name: len(counts)
             for name, counts in zip(self.columns, counted, strict=True)
-            if len(counts) < len(dataset.rows)
+            if len(counts) <= len(dataset.rows) * 2 // 3
         }
-        """How many different values each column has, if some come more than once."""
+        """How many different values each column has, if they keep coming back."""
 
     def row(self, number: int) -> dict[str, Cell]:
         pairs = zip(self.columns, self._cells, strict=True)

@@ -52,7 +52,7 @@ async def assign_row(
     cells = {**job.values, **work.sheet.row(row)}
     goal = fill(job.goal, cells, context.scope.now().date())
     task = SubTask(**work.task)
-    task.update(id=work.new_task_id(journal), goal=goal, continues=lane.id, row=row)
+    task.update(id=work.new_task_id(journal, lane), goal=goal, continues=lane.id, row=row)
     task.update(job=work.task["id"], max_step=job.loop.max_step, loop=False)
     handed, surface = (
         HandedOver(cut_off=cut_off, after_advice=after_advice),

@@ -168,9 +168,9 @@ class Work:
             await lane.surface.adopt(self.login)
         return lane.surface
 
-    def new_task_id(self, journal: Journal) -> str:
+    def new_task_id(self, journal: Journal, lane: Lane) -> str:
         """A row that is begun again must not find the results of its earlier actions."""
-        return f"{self.task['id']}-{journal.attempt}-{next(self.serial)}"
+        return f"{lane.id}-{journal.attempt}-{next(self.serial)}"
 
     async def settle(self, context: RunContext, row: int, outcome: RowSettled) -> None:
         outcome.round, outcome.note = self.knowledge.withdrawals, context.clean(outcome.note)[:500]

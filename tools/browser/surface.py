@@ -111,6 +111,7 @@ class BrowserSurface(Surface):
         page = begin_page(mask(tab.url), mask(found[0]["title"]), tab.status)
         for each in found:
             add_document(page, each["text"], each["boxes"], mask)
+            page.fetches += each["fetches"]
             page.controls += each["controls"]
         for message in self._alerts:
             add_line(page, mask(message), "dialog")

@@ -132,7 +132,8 @@ def _describe(page: Page, number: int, row: Row, start: int, end: int) -> Spot:
 
 def _before(page: Page, box: Box) -> str:
     """Return the rest of the element's line, or else the line above."""
-    text = page.text[max(box.start - _CONTEXT, 0) : box.start]
+    top = max((each.end for each in page.boxes[:2] if each.tag in (ADDRESS, TITLE)), default=0)
+    text = page.text[max(box.start - _CONTEXT, top) : box.start]
     return text[max(text.rfind(EDGE, 0, -1), 0) :]
 
 

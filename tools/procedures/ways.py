@@ -42,6 +42,7 @@ def draft_way(traces: Sequence[Trace], variety: Mapping[str, int], fields: Seque
         builder.add([trace.stretches[number] for trace in traces])
         if reads := [name for name in fields if stops[name] == number]:
             builder.steps.append(RowStep(do=READ, reads=reads))
+    _drop_idle_look_ups(builder.steps, len(traces))
     way = Way(steps=builder.steps, patient=any(trace.patient for trace in traces))
     way.only = _limits(way, traces, variety)
     return Draft(way, list(traces), builder.proven, stops)
@@ -49,6 +50,16 @@ def draft_way(traces: Sequence[Trace], variety: Mapping[str, int], fields: Seque
 
 def bound_columns(way: Way) -> set[str]:
     return {name for step in way.steps for each in step.binds.values() for name in columns_of(each)}
+
+
+def _drop_idle_look_ups(steps: Sequence[RowStep], rows: int) -> None:
+    """A column that has its own field, and has foretold nothing, yields to one that has."""
+    bindings = [each for step in steps for each in step.binds.values()]
+    typed = columns_of([binding for each in bindings for binding in each if binding.text])
+    for each in bindings:
+        idle = [b for b in each if not b.text and b.column in typed and len(b.cases) == rows]
+        if any(not b.text and len(b.cases) < rows for b in each):
+            each[:] = [binding for binding in each if binding not in idle]
 
 
 def _limits(way: Way, traces: Sequence[Trace], variety: Mapping[str, int]) -> dict[str, list[str]]:

@@ -2,7 +2,7 @@
 
 import { Composer } from "../composer.js";
 import { get, isActive, launch, news, path, sleep } from "../lib/api.js";
-import { empty, iconButton } from "../lib/controls.js";
+import { empty, iconButton, reason, toast } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/words.js";
 import { Panel } from "../panel/panel.js";
@@ -47,6 +47,12 @@ export async function conversationPage(signal, sessionId) {
     const newest = added.at(-1);
     if (!newest || signal.aborted) return;
     feeds.push(...added);
+    for (const feed of added) {
+      feed.addEventListener("followup", (event) => {
+        const errand = { message: /** @type {CustomEvent} */ (event).detail, aiAgentId: feed.run.aiAgentId, sessionId };
+        launch("agent/auto_agent", errand).then((id) => add([id]), (error) => toast(reason(error)));
+      });
+    }
     thread.append(...added.map((feed) => turn(feed, (tab, id) => panel.show(feed, tab, id))));
     following.abort();
     following = new AbortController();

@@ -1,6 +1,6 @@
 // A run's datasets. Every cell opens its receipt.
 
-import { path } from "../lib/api.js";
+import { isActive, path } from "../lib/api.js";
 import { button, empty, notice, reason } from "../lib/controls.js";
 import { fill, h, redraw, set } from "../lib/dom.js";
 import { shown, t } from "../lib/words.js";
@@ -18,6 +18,7 @@ export function dataTab(feed, signal, chosen) {
   const links = h("span", "tools");
   const top = h("div", "toolbar", choice, h("small", "muted", t("clickACell")), links);
   const view = h("div", "preview");
+  let holder = h("div", "grid");
   const update = () => {
     const { datasets } = feed.run;
     const id = (datasets.find((each) => each.id === chosen) ?? datasets.at(-1))?.id;
@@ -30,12 +31,16 @@ export function dataTab(feed, signal, chosen) {
       Object.entries({ xlsx: "Excel", csv: "CSV" }).map(([format, name]) =>
         h("a", { class: "button quiet", href: path`api/v1/runs/${feed.run.id}/datasets/${id ?? ""}/export?format=${format}` }, name)),
     );
-    redraw(view, id, () => {
+    // A job's rows grow while it runs. A long table is drawn again only once it has grown by a tenth.
+    const count = datasets.find((each) => each.id === id)?.rowCount ?? 0;
+    const growth = count < PAGE ? count : Math.round(Math.log(count) / Math.log(1.1)) + PAGE;
+    redraw(view, [id, growth, isActive(feed.run.status) || !id?.endsWith("-rows")], () => {
       if (!id) return [empty("table", t("noData"))];
-      const holder = h("div", "grid");
+      if (holder.dataset.id !== id) holder = h("div", { class: "grid", "data-id": id });
+      const target = holder;
       feed.dataset(id).then(
-        (dataset) => fill(holder, ...grid(feed, dataset)),
-        (error) => fill(holder, empty("warning", reason(error))),
+        (dataset) => fill(target, ...grid(feed, dataset)),
+        (error) => fill(target, empty("warning", reason(error))),
       );
       return [holder];
     });

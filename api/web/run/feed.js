@@ -21,6 +21,8 @@ export class Feed extends EventTarget {
   pausing = false;
   /** @type {Map<string, Promise<import("../lib/types.js").Dataset>>} */
   #datasets = new Map();
+  /** @type {Set<string>} */
+  #drafts = new Set();
   #nap = new AbortController();
   #refreshes = 0;
   #refreshTimer = 0;
@@ -126,6 +128,7 @@ export class Feed extends EventTarget {
     for (const event of events) {
       this.events.push(event);
       this.progress.add(event);
+      if (event.subType === "rows_progress" || event.type === "complete") this.#forgetDrafts(event);
     }
     // Usage, files and datasets are in the record alone.
     this.#refreshTimer ||= setTimeout(() => {
@@ -133,6 +136,12 @@ export class Feed extends EventTarget {
       if (isActive(this.run.status) && !this.signal.aborted) this.#refresh().catch(() => null);
     }, REFRESH_MS);
     this.dispatchEvent(new Event("change"));
+  }
+
+  /** A job's rows so far are out of date once it has gone on. @param {RunEvent} event */
+  #forgetDrafts({ data }) {
+    if (data.dataset) this.#drafts.add(data.dataset);
+    for (const id of this.#drafts) this.#datasets.delete(id);
   }
 
   async #refresh() {

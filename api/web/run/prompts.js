@@ -4,6 +4,7 @@ import { button, facts, form, input, submit } from "../lib/controls.js";
 import { h, icon, prose } from "../lib/dom.js";
 import { named, t } from "../lib/words.js";
 import { plain } from "./actions.js";
+import { jobOf, rowsToApprove } from "./rows.js";
 
 /** @typedef {import("./feed.js").Feed} Feed */
 /** @typedef {import("../lib/types.js").Prompt} Prompt */
@@ -17,7 +18,7 @@ function card(kind, name, title, ...children) {
  * @param {import("./timeline.js").Show} show */
 export function questionCard(feed, { id, text, task }, event, show) {
   const answer = input({ "aria-label": t("yourAnswer"), placeholder: t("yourAnswer") });
-  const inBrowser = feed.progress.branches.get(task) === "browser";
+  const inBrowser = feed.progress.branches.get(jobOf(task)) === "browser";
   const takeOver = inBrowser && button(t("takeOver"), () => show("takeover", task), { icon: "pointer" });
   const reply = () => feed.resume({ answers: { [id]: { answer: answer.value || null } } });
   const row = h("div", "buttons start", answer, submit(t("continue")), takeOver);
@@ -49,6 +50,7 @@ export function approvalCard(feed, { id, details }) {
   const approve = button(t("approve"), () => decide(true), { kind: "primary" });
   const allow = details.canAllowForm && button(t("allowForm"), () => decide(true, true));
   const row = h("div", "buttons start", note, button(t("reject"), () => decide(false)), allow, approve);
+  if (details.action === "for_each") return card("asking", "shield", t("approval"), ...rowsToApprove(details), row);
   const why = details.risk ? t("because", { risk: named("risk", details.risk) }) : t("approveAll");
   return card("asking", "shield", t("approval"), h("p", {}, why), facts(rows), row);
 }

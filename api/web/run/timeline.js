@@ -4,6 +4,7 @@ import { notice } from "../lib/controls.js";
 import { fill, h, icon, prose } from "../lib/dom.js";
 import { named, t } from "../lib/words.js";
 import { actionLine } from "./actions.js";
+import { jobOf, rowsProgress } from "./rows.js";
 
 /** @typedef {import("../lib/types.js").RunEvent} RunEvent */
 /** @typedef {(tab: string, id?: string) => void} Show Opens something in the side panel. */
@@ -14,6 +15,7 @@ const ICONS = ["browser", "tools", "map", "table", "chart", "document"];
 class Task {
   #steps = h("div", "steps");
   #count = h("span", "count");
+  #rows = h("div", "rows-progress");
   #mark = h("span", "mark", h("span", "spinner"));
   /** The latest step's actions that have no result yet, by position. @type {Map<number, HTMLElement>} */
   #pending = new Map();
@@ -31,7 +33,7 @@ class Task {
     head.addEventListener("click", () => {
       this.#touched = true;
     });
-    this.element = h("details", { class: "task", open: true }, head, this.#steps);
+    this.element = h("details", { class: "task", open: true }, head, this.#rows, this.#steps);
   }
 
   /** @param {RunEvent} event */
@@ -47,7 +49,13 @@ class Task {
       ? h("button", { type: "button", class: "number", "aria-label": label, title: label, onclick }, String(step))
       : h("span", "number", String(step));
     this.#begin(number, prose(event, "thought"), ...lines);
-    this.#count.textContent = t("steps", { count: step });
+    if (!this.#rows.hasChildNodes()) this.#count.textContent = t("steps", { count: step });
+  }
+
+  /** @param {RunEvent} event */
+  advance(event) {
+    fill(this.#rows, ...rowsProgress(event, this.show));
+    this.#count.textContent = `${event.data.done} / ${t("rows", { count: event.data.total })}`;
   }
 
   /** @param {RunEvent} event */
@@ -112,7 +120,7 @@ export class Timeline {
   /** @param {RunEvent} event */
   add(event) {
     const { type, subType, data } = event;
-    const task = this.#tasks.get(data.task);
+    const task = this.#tasks.get(data.task) ?? this.#tasks.get(jobOf(data.task));
     if (type === "supervision") return this.#supervise(event);
     switch (subType) {
       case "analysis_strategy":
@@ -131,7 +139,9 @@ export class Timeline {
         if (task) return task.result(event);
         return data.error && this.element.append(notice("warn", prose(event)));
       case "execution_quality":
-        return task?.finish(event);
+        return this.#tasks.get(data.task)?.finish(event);
+      case "rows_progress":
+        return task?.advance(event);
       case "dataset":
         return task?.add(this.#dataset(event));
       case "warning":
@@ -162,7 +172,7 @@ export class Timeline {
     const reply = event.html ? prose(event) : h("div", {}, t("carriedOn"));
     const asked = question && !isApproval && prose(question, "asked");
     const record = h("div", "answered", icon(isApproval ? "shield" : "question"), h("div", {}, asked, reply));
-    const task = this.#tasks.get(id.split(".")[0]);
+    const task = this.#tasks.get(jobOf(id.split(".")[0]));
     if (task) task.add(record);
     else this.element.append(record);
   }

@@ -7,6 +7,7 @@ import { size, t } from "../lib/words.js";
 import { showFigures } from "./figures.js";
 import { approvalCard, failureCard, questionCard } from "./prompts.js";
 import { recipeTools } from "./recipe.js";
+import { retryButton } from "./rows.js";
 import { meter } from "./status.js";
 import { Timeline } from "./timeline.js";
 
@@ -120,6 +121,7 @@ function ending(feed, show, recipeButton) {
     "tools",
     answer && isSecureContext && button(t("copy"), copy, { kind: "quiet", icon: "copy" }),
     status === "completed" && recipeButton,
+    !feed.run.recipe && retryButton(feed),
     button(t("details"), () => show(""), { kind: "quiet", icon: "panel" }),
   );
   return [h("span", `badge ${status}`, t(`status.${status}`)), h("span", "meter", meter(feed)), tools];

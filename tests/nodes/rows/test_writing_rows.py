@@ -36,7 +36,6 @@ async def test_each_row_is_sent_once_a_refusal_is_a_failure_and_a_retry_sends_on
     assert await job.column("Status") == ["done"] * 14
 
 
-@thorough
 async def test_a_date_a_tick_an_empty_cell_and_a_default_are_each_learnt(app, model, site):
     club = Club(site, 16)
     more = """<label>Since <input name=since></label>

@@ -105,5 +105,9 @@ export function outlinePage() {
   }
 
   if (document.body) visit(document.body, -1);
-  return { title: tidy(document.title), text, boxes, controls, framed };
+  const site = location.hostname.split(".").slice(-2).join(".");
+  const fetches = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource")).filter(
+    ({ initiatorType, name }) => /^(fetch|xmlhttprequest)$/.test(initiatorType) && new URL(name).hostname.endsWith(site),
+  ).length;
+  return { fetches, title: tidy(document.title), text, boxes, controls, framed };
 }

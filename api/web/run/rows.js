@@ -1,0 +1,41 @@
+// A job that does one sub-task for every row: its progress, its approval, and trying again.
+
+import { button, facts } from "../lib/controls.js";
+import { h, icon, prose } from "../lib/dom.js";
+import { t } from "../lib/words.js";
+
+/** @typedef {import("../lib/types.js").RunEvent} RunEvent */
+
+/** The sub-task of one row has the id of its job, a dash, and more. @param {string} [task] */
+export function jobOf(task = "") {
+  return task.split("-")[0];
+}
+
+/** The counts and the time left, which lead to the rows so far. @param {RunEvent} event @param {import("./timeline.js").Show} show */
+export function rowsProgress(event, show) {
+  const { total, done, failed, unknown, dataset } = event.data;
+  const bar = h("progress", { max: total, value: done + failed + unknown, "aria-label": t("rowsProgress") });
+  const open = h("button", { type: "button", class: "chip", onclick: () => show("data", dataset) }, icon("table"), t("seeRows"));
+  return [bar, h("span", {}, prose(event).textContent), open];
+}
+
+/** What the one card for all remaining rows covers. @param {any} details */
+export function rowsToApprove({ site, form, mapping, unplaced, columns, rows, count }) {
+  /** @param {string} tag @param {string[]} cells */
+  const line = (tag, cells) => h("tr", {}, ...cells.map((cell) => h(/** @type {"td"} */ (tag), {}, cell)));
+  const table = h("table", {}, h("thead", {}, line("th", columns)), h("tbody", {}, ...rows.map((/** @type {string[]} */ row) => line("td", row))));
+  const placed = Object.entries(mapping).map(([field, from]) => `${from.join(" + ")} → ${field}`);
+  return [
+    h("p", {}, t("approveRows", { count })),
+    facts([[t("site"), site], [t("target"), form], [t("columnsGo"), [...placed, ...unplaced].join("; ")]]),
+    h("div", { class: "rows-to-approve", tabindex: 0, role: "region", "aria-label": t("rows", { count }) }, table),
+    rows.length < count && h("p", "muted", t("firstRowsShown", { count: rows.length })),
+  ];
+}
+
+/** Offered if the run's last job has rows that failed. @param {import("./feed.js").Feed} feed */
+export function retryButton(feed) {
+  const { failed } = feed.events.findLast((event) => event.subType === "rows_progress")?.data ?? {};
+  const retry = () => feed.dispatchEvent(new CustomEvent("followup", { detail: t("retryRowsMessage") }));
+  return failed > 0 && button(t("retryRows"), retry, { kind: "quiet", icon: "reload" });
+}
