@@ -9,12 +9,13 @@ import tempfile
 from pathlib import Path
 
 from . import errands, miniwob
+from .errands import wide
 from .product import serve
 from .report import Result, table
 from .runner import choose, evaluate
 from .task import EvaluationError
 
-SUITES = {"miniwob": miniwob.tasks, "errands": errands.tasks}
+SUITES = {"miniwob": miniwob.tasks, "errands": errands.tasks, "wide": wide.tasks}
 
 
 def _shard(text: str) -> tuple[int, int]:

@@ -58,6 +58,16 @@ def shows(outcome: Outcome, truth: Sequence[Row], *, chart: bool = False) -> Ver
     return Verdict(len(rows) == len(truth), f"{len(rows)} rows, and {len(truth)} are wanted")
 
 
+def has_rows(outcome: Outcome, truth: Sequence[Row]) -> Verdict:
+    """Whether a dataset has just these rows, with every cell right."""
+    tables = [rows for rows in outcome.tables if len(rows) == len(truth)]
+    if not tables:
+        return Verdict(False, f"no dataset has {len(truth)} rows")
+    if lacking := min((_lacking(rows, truth) for rows in tables), key=len):
+        return Verdict(False, f"{len(lacking)} of {len(truth)} rows are wrong, as is {lacking[0]}")
+    return Verdict(True, f"all {len(truth)} rows are right")
+
+
 def _rows(table: Tag) -> list[list[str]]:
     return [
         [cell.get_text().strip() for cell in row.select("th, td")]

@@ -51,7 +51,23 @@ class Product:
         self._client = client
 
     def run(self, trial: Trial) -> Run:
-        run_id, steps = self._follow(trial)
+        body = {"message": trial.message, "aiAgentId": trial.agent, "maxStep": trial.max_step}
+        return self._run("/api/v1/agent/auto_agent", body | {"browserProfile": "clean"}, trial)
+
+    def replay(self, run: Run, trial: Trial) -> Run | str:
+        """Save the run as a recipe, and replay that for the trial; or say why it was not saved."""
+        name = f"run-{run.id[:8]}"
+        saved = self._client.post("/api/v1/recipes", json={"runId": run.id, "name": name})
+        return (
+            saved.text if saved.is_error else self._run(f"/api/v1/recipes/{name}/replay", {}, trial)
+        )
+
+    def _run(self, route: str, body: dict[str, Any], trial: Trial) -> Run:
+        uploads = [
+            self._client.post("/api/v1/files", files={"file": f}) for f in trial.files.items()
+        ]
+        files = [upload.raise_for_status().json()["id"] for upload in uploads]
+        run_id, steps = self._follow(route, body | {"files": files})
         path = f"/api/v1/runs/{run_id}"
         detail = self._get(path).json()
         if detail["status"] == "waiting":  # nobody is there to answer
@@ -61,17 +77,13 @@ class Product:
             for file in detail["artifacts"]
             if file["mediaType"].startswith("text/html")
         ]
-        outcome = Outcome(detail["status"], detail["answer"] or "", pages)
+        datasets = [self._get(f"{path}/datasets/{d['id']}").json() for d in detail["datasets"]]
+        tables = [[[*map(str, row)] for row in dataset["rows"]] for dataset in datasets]
+        outcome = Outcome(detail["status"], detail["answer"] or "", pages, tables)
         return Run(run_id, outcome, detail["error"], steps, detail["usage"])
 
-    def _follow(self, trial: Trial) -> tuple[str, int]:
-        body = {
-            "message": trial.message,
-            "aiAgentId": trial.agent,
-            "maxStep": trial.max_step,
-            "browserProfile": "clean",
-        }
-        with self._client.stream("POST", "/api/v1/agent/auto_agent", json=body) as response:
+    def _follow(self, route: str, body: dict[str, Any]) -> tuple[str, int]:
+        with self._client.stream("POST", route, json=body) as response:
             if response.is_error:
                 raise EvaluationError(f"The run was refused: {response.read().decode()}")
             lines = response.read().split(b"\n")

@@ -8,9 +8,9 @@ from typing import Any
 
 import httpx
 
-from .product import Product
+from .product import Product, Run
 from .report import Result
-from .task import EvaluationError, Missing, Task, Trial
+from .task import EvaluationError, Missing, Task, Trial, Verdict
 
 
 def choose(
@@ -67,8 +67,20 @@ def _attempt(product: Product, trial: Trial, found: dict[str, Any]) -> None:
         answer=run.outcome.answer,
     )
     verdict = trial.judge(run.outcome)
+    if verdict.passed and trial.replay:
+        verdict = _replay(product, run, trial.replay())
     found.update(
         verdict="passed" if verdict.passed else "failed",
         reason=verdict.reason + (f"; the run failed: {run.error}" if run.error else ""),
         reward=verdict.reward,
     )
+
+
+def _replay(product: Product, run: Run, trial: Trial) -> Verdict:
+    """The run was right. Its recipe must be so too, on other data and without a model."""
+    again = product.replay(run, trial)
+    if isinstance(again, str):
+        return Verdict(False, f"the run was right, but is no recipe: {again}")
+    verdict, calls = trial.judge(again.outcome), again.usage["calls"]
+    reason = f"the run was right; in its replay, of {calls} model calls, {verdict.reason}"
+    return Verdict(verdict.passed and not calls, reason)

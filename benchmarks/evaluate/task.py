@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 class EvaluationError(Exception):
@@ -22,6 +22,8 @@ class Outcome:
     answer: str = ""
     pages: list[str] = field(default_factory=list)
     """Its HTML artifacts."""
+    tables: list[list[list[str]]] = field(default_factory=list)
+    """The rows of each of its datasets, as text."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,12 @@ class Trial:
     judge: Callable[[Outcome], Verdict]
     agent: str = "browser"
     max_step: int | None = None
+    files: dict[str, bytes] = field(default_factory=dict)
+    replay: Callable[[], "Trial"] | None = None
+    """This changes the data, and gives the trial that the run's recipe must then pass."""
+
+    def then(self, replay: Callable[[], "Trial"]) -> "Trial":
+        return replace(self, replay=replay)
 
 
 Task = Callable[[int], AbstractContextManager[Trial]]

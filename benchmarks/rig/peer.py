@@ -6,10 +6,10 @@ import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Protocol
 
 from ..evaluate.servers import scratch
 from ..evaluate.task import EvaluationError
-from .errand import Errand
 from .installed import peer_python
 
 _OFFLINE = {
@@ -19,6 +19,11 @@ _OFFLINE = {
     "BROWSER_USE_LOGGING_LEVEL": "result",
     "NO_PROXY": "127.0.0.1",
 }
+
+
+class Errand(Protocol):
+    task: str
+    max_steps: int
 
 
 @asynccontextmanager

@@ -4,6 +4,7 @@ import itertools
 import random
 import sqlite3
 from contextlib import closing
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,9 +48,41 @@ class Order(NamedTuple):
     status: str
 
 
+class Supplier(NamedTuple):
+    code: str
+    name: str
+    city: str
+    phone: str
+    since: date
+    credit_limit: int
+    preferred: bool
+
+    def stored(self) -> dict[str, Any]:
+        return self._asdict() | {"since": self.since.isoformat()}
+
+
+def suppliers(seed: int, count: int, *, gaps: bool = False) -> list[Supplier]:
+    """With `gaps`, about one in twelve has no phone."""
+    rng = random.Random(f"suppliers {seed}")
+    return [
+        Supplier(
+            f"S{code}",
+            f"{rng.choice(_ORIGINS)}{rng.choice(_TEAS)}第{number}茶厂",
+            rng.choice(CITIES),
+            f"0{rng.randrange(10, 99)}-{rng.randrange(10**7, 10**8)}"
+            * (not gaps or rng.random() > 0.08),
+            date(2015, 1, 1) + timedelta(rng.randrange(4000)),
+            rng.randrange(10, 900) * 100,
+            rng.random() < 0.3,
+        )
+        for number, code in enumerate(rng.sample(range(10_000, 100_000), count), 1)
+    ]
+
+
 def issues(seed: int, count: int) -> list[Issue]:
     rng = random.Random(f"issues {seed}")
-    titles = rng.sample(list(itertools.product(_PARTS, _FAULTS, _WHEN)), count)
+    possible = list(itertools.product(_PARTS, _FAULTS, _WHEN))
+    titles = rng.sample(possible * (count // len(possible) + 1), count)
     codes = rng.sample(range(10_000, 100_000), count)
     closed = rng.sample(range(count), count // 8)
     return [

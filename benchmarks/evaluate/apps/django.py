@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,10 @@ from ..servers import call, free_port, process, scratch
 from . import data
 
 VIEWER = "auditor"
-"""An account that may look at the products, and nothing else."""
+"""An account that may look at the products and the suppliers, and nothing else."""
 GROUPS = ["Buyers", "Support", "Warehouse"]
 
+_SUPPLIER = ", ".join(data.Supplier._fields)
 _USERS = """select username, email, is_staff, is_superuser, is_active, (
     select group_concat(name) from auth_user_groups join auth_group g on g.id = group_id
     where user_id = u.id) as groups from auth_user u"""
@@ -32,6 +34,15 @@ class Admin:
             "products": {row.pop("sku"): row for row in products},
             "users": {row.pop("username"): row for row in data.select(self.database, _USERS)},
         }
+
+    def suppliers(self) -> dict[str, Any]:
+        rows = data.select(self.database, f"select {_SUPPLIER} from shop_supplier")
+        return {row["code"]: row for row in rows}
+
+    def add_suppliers(self, suppliers: Sequence[data.Supplier]) -> None:
+        sql = f"insert into shop_supplier ({_SUPPLIER}) values (?, ?, ?, ?, ?, ?, ?)"
+        with closing(sqlite3.connect(self.database, timeout=30)) as connection, connection:
+            connection.executemany(sql, [[*each.stored().values()] for each in suppliers])
 
     def signed_in(self) -> list[str]:
         sql = "select username from auth_user where last_login is not null"

@@ -36,10 +36,10 @@ class Roundup:
 
 
 @contextmanager
-def start(seed: int) -> Iterator[Roundup]:
+def start(seed: int, count: int = 70) -> Iterator[Roundup]:
     python = installed.python_with("roundup")
     with scratch() as folder:
-        port, home, issues = free_port(), folder / "tracker", data.issues(seed, 70)
+        port, home, issues = free_port(), folder / "tracker", data.issues(seed, count)
         url = f"http://127.0.0.1:{port}/support/"
         admin = [python, "-m", "roundup.scripts.roundup_admin", "-i", home]
         # `mail_debug` sends mail to a file.

@@ -17,6 +17,8 @@ User, Group, Permission, Product = map(
 content = json.load(sys.stdin)
 User.objects.create_superuser(content["owner"], password=content["password"])
 viewer = User.objects.create_user(content["viewer"], password=content["password"], is_staff=True)
-viewer.user_permissions.add(Permission.objects.get(codename="view_product"))
+viewer.user_permissions.set(
+    Permission.objects.filter(codename__in=["view_product", "view_supplier"])
+)
 Group.objects.bulk_create(Group(name=name) for name in content["groups"])
 Product.objects.bulk_create(Product(**fields) for fields in content["products"])

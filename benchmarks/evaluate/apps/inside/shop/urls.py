@@ -2,7 +2,7 @@
 from django.contrib import admin
 from django.urls import path
 
-from .models import Product
+from .models import Product, Supplier
 
 admin.site.register(
     Product,
@@ -10,4 +10,5 @@ admin.site.register(
     search_fields=["sku", "name"],
     ordering=["sku"],
 )
+admin.site.register(Supplier, list_display=["code", "name"], ordering=["code"])
 urlpatterns = [path("admin/", admin.site.urls)]
