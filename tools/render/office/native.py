@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ..charts.axes import value_range
-from ..charts.colours import GREY, GRID, INK, MUTED, PAPER, RULE, heat_range, ink_on, shade
+from ..charts.colours import GREY, GRID, INK, MUTED, RULE, heat_range, ink_on, shade
 from ..charts.dates import time_at
 from ..charts.drawing import WIDTH, panels_of
 from ..charts.numbers import sign_of
@@ -97,6 +97,10 @@ class NativeChart:
         lines = len(plot.series) - bars
         if plot.spec.kind in ("scatter", "area") or lines > 2 or (bars and lines) or places > 24:
             return False
+        if plot.spec.target and plot.spec.kind != "stacked":
+            low, high = value_range(plot, 0)
+            if any(abs(plot.spec.target.value - y) < (high - low) * 0.07 for _, y in plot.drawn()):
+                return False  # The target's line would run through a value.
         room = (self._size[0] - 40) / places
         if bars > 1:
             room *= 0.65 if plot.spec.kind == "stacked" else 1 / (bars + 0.3)
@@ -192,8 +196,6 @@ class NativeChart:
         font = self._font | {"color": colour, "bold": not solid, "size": self._font["size"] - solid}
         labels: Json = {"value": True, "font": font}
         labels["num_format"] = short_format(plot.axes[series.side][0].unit, plot.language, values)
-        if self._target_drawn and not inside:  # The target's line would run through a value.
-            labels["fill"] = {"color": PAPER}
         if not solid:
             means = {
                 s.name: sum(y for p, y in plot.drawn() if p.series == s.name) for s in plot.series

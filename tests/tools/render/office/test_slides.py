@@ -49,7 +49,7 @@ async def test_a_deck_has_a_slide_for_each_point_with_native_charts_and_sources(
     ]
     editable = openpyxl.load_workbook(io.BytesIO(bars.part.chart_workbook.xlsx_part.blob)).active
     assert [row[:3] for row in editable.values][1:] == [(r[0], r[2], r[1]) for r in regions]
-    assert bars._chartSpace.xpath("//c:showSerName/@val") == ["0", "0"]
+    assert set(shapes(show, "chart")[0].chart._chartSpace.xpath("//c:showSerName/@val")) == {"0"}
 
     [grid] = shapes(show, "table")
     _, *rows = ([cell.text for cell in row.cells] for row in grid.table.rows)
