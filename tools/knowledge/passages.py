@@ -38,7 +38,7 @@ def _read(name: str, data: bytes) -> Document:
     if data.startswith(b"PK") and office_kind(data):
         return Document.from_office(data, name)
     if data.startswith(_BINARY):
-        raise ActionError("it is none of DOCX, PPTX, PDF, Markdown, text or HTML")
+        raise ActionError("it is none of PDF, DOCX, PPTX, Markdown, text or HTML")
     text = decode_file(data).text
     if suffix in (".html", ".htm") or text.lstrip().lower().startswith(("<!doctype html", "<html")):
         return Document.from_html(text, name)

@@ -61,12 +61,12 @@ class Flow:
 
     def lay_out(self, blocks: list[Block]) -> list[Slide]:
         texts = [block for block in blocks if isinstance(block, Paragraph)]
-        others = [block for block in blocks if not isinstance(block, Paragraph)]
+        others: list[Block] = [block for block in blocks if not isinstance(block, Paragraph)]
         if len(others) == 1 and isinstance(others[0], Chart | Picture):
             narrow = sum(height_of(text, _BESIDE, 22) + 22 * GAP for text in texts)
             if self._height(texts) > 100 and narrow <= BODY.bottom - BODY.top:
                 self._put(BODY._replace(right=BODY.left + _BESIDE), Words(texts, 22))
-                self._left, blocks = BODY.left + _BESIDE + 32, [*others]
+                self._left, blocks = BODY.left + _BESIDE + 32, others
         size = _LARGE if not others and self._height(texts, _LARGE) < 440 else _TEXT
         for n, block in enumerate(blocks):
             after = [each for each in blocks[n + 1 :] if isinstance(each, Paragraph)]
