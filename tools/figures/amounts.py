@@ -120,11 +120,11 @@ def rounded(amount: Amount, places: int) -> Amount:
 
 
 def digits_of(amount: Amount) -> str:
-    """The signed number alone. A result gets two decimals, or three digits if it is below 1."""
+    """The signed number alone. A result gets two decimals: more below 1, and none from 10,000."""
     if amount.places is None:
         leading = amount.number.adjusted() if amount.number else 0
         places = 1 if amount.unit == "%" and leading >= 0 else max(2, 2 - leading)
-        text = f"{rounded(amount, places).number:,f}"
+        text = f"{rounded(amount, places if leading < 4 else 0).number:,f}"
         return text.rstrip("0").rstrip(".") if "." in text else text
     is_year = not amount.unit and amount.scale == 1 and 1900 <= amount.number <= 2100
     return f"{amount.number:{'' if is_year else ','}.{amount.places}f}"

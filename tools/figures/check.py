@@ -121,7 +121,7 @@ async def print_references(
 async def _judge(
     scope: Scope, text: str, prose: str, typed: list[Written], sources: Sources, asks_model: bool
 ) -> list[Verdict]:
-    typed = await in_thread(without_names, typed, prose, sources)
+    typed = await in_thread(without_names, typed, prose, sources, scope.now().date())
     matches = await in_thread(match_whole_facts, prose, typed, sources)
     unsettled = [f for f in typed if f.start not in matches or matches[f.start].agreement != "same"]
     addresses, view = {}, BlindView()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date
 
 from ...domain.datasets import Dataset
 from .amounts import Amount
@@ -31,7 +32,9 @@ def prose_of(markdown: str) -> str:
     return blanked(text, [(start, start + len(url)) for start, url in urls_in(text)])
 
 
-def without_names(figures: list[Written], prose: str, sources: Sources) -> list[Written]:
+def without_names(
+    figures: list[Written], prose: str, sources: Sources, today: date
+) -> list[Written]:
     """Leaves out what only says which row, column or source is meant: RTX 4090, 2024, 5月12日."""
     names = {*filter(_has_digits, _names(sources))}
     spans = [
@@ -47,7 +50,8 @@ def without_names(figures: list[Written], prose: str, sources: Sources) -> list[
             return True
         if isinstance(figure.value, Amount):
             return False
-        return any(figure.value.agrees(period) for period in periods)
+        is_today = figure.value == Moment(today.year, today.month, today.day)
+        return is_today or any(figure.value.agrees(period) for period in periods)
 
     return [figure for figure in figures if not is_name(figure)]
 

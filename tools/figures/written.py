@@ -56,7 +56,8 @@ _SPELLED = {
     }.items()
     for spelling in spellings.split(",")
 }
-_UNIT = re.compile(r"[余多]?[ \u00a0]?(?=[^\s\d.,;:!?)|*，。；、）])")
+# In 5412升至5500, 升 is the verb and no litre.
+_UNIT = re.compile(r"[余多]?[ \u00a0]?(?=[^\s\d.,;:!?)|*，。；、）])(?!升[至到为]|天气)")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|x)\b", re.ASCII)
 _RANGE = re.compile(r" ?(?:[-–—~～〜至到]|to|and) ?")
 _LONGEST_UNIT, _LONGEST_NUMBER, _REACH = 17, 24, 20
