@@ -42,6 +42,10 @@ class ActionError(HandiworkError):
     """An action could not be done. The model reads the message and tries something else."""
 
 
+class Unreachable(ActionError):
+    """A host has no address, or took no connection."""
+
+
 class LimitReached(HandiworkError):
     """The run has used up its tokens, money or time."""
 

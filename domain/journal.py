@@ -317,8 +317,10 @@ class Repair(Entry):
     step: int
     """The task and the step both count from 1."""
     problem: str
+    actions: list[Place] = []
+    """The actions that took its place."""
     places: list[tuple[int, int]] = []
-    """The step and position of each action that took its place."""
+    """The first release named them by their step and position within the recipe's own task."""
     labels: dict[str, str] = {}
     """A field's new label by its old one, which later steps know its form by."""
 

@@ -47,6 +47,7 @@ class Expected(Strict):
 
     columns: dict[str, str] = Field(description="Each one's type, such as `number (mm)`, or `any`.")
     rows: int | None = Field(default=None, ge=0, description="How many it had when recorded.")
+    page_rows: int | None = Field(default=None, ge=0, description="How many filled its first page.")
     partial: bool = Field(default=False, description="Whether it may lack rows.")
 
 
@@ -155,6 +156,7 @@ class RowEnding(Strict):
     status: int | None = Field(default=200, description="The HTTP status; 0 if nothing loaded.")
     url: str | None = None
     writes: list[str] = Field(default=[], description="The requests that were accepted.")
+    fetches: int = Field(default=0, description="The answers that its page must have fetched.")
     says: list[str] = Field(default=[], description="Sentences that must have appeared.")
     shows: list[str] = Field(default=[], description="Columns whose cells the page must show.")
     varying: list[str] = Field(default=[], description="Elements in which other text may appear.")

@@ -1,18 +1,18 @@
-"""The recipe file, format 1. Once released, a file that fits these types must always open."""
+"""The recipe file. Once released, a file that fits these types must always open."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
 from .errors import HandiworkError
-from .procedures import BLANK, TODAY, Outputs, Step, Strict, Variable
-from .procedures import Element as Element
-from .procedures import Expected as Expected
-from .procedures import Part as Part
+from .procedures import BLANK, TODAY, Loop, Outputs, Step, Strict, Variable
 from .runs import Text
 
-FORMAT = 1
+FORMAT = 2
+RENDER, EVERY_ROW = "render", "for_each"
+"""Neither is an action. Each is the only step of its task: a renderer's, or a loop's."""
 MAX_RECIPE_BYTES = 1_000_000
 
 RecipeName = Annotated[str, Field(pattern=r"^\w[\w-]{0,63}$")]
@@ -27,11 +27,15 @@ class Task(Strict):
     goal: Text
     together: bool = Field(default=False, description="Runs at the same time as the one before.")
     continues: int | None = Field(default=None, ge=1, description="The task whose tabs it takes.")
+    assumes: dict[str, str] = Field(
+        default={}, description="What the cells of its record that no step enters must hold."
+    )
     steps: list[Step] = Field(min_length=1, max_length=500)
+    loop: Loop | None = Field(default=None, description="Its goal is done for every row.")
 
 
 class Recipe(Strict):
-    format: Literal[1]
+    format: Literal[1, 2]
     name: RecipeName
     version: int = Field(default=1, ge=1, le=10**9)
     errand: Text
@@ -40,13 +44,17 @@ class Recipe(Strict):
     tasks: list[Task] = Field(min_length=1, max_length=99)
 
     def stages(self) -> list[list[int]]:
-        """The positions of the tasks that run together, in order."""
+        """Return the positions of the tasks that run together, in order."""
         stages: list[list[int]] = []
         for position, task in enumerate(self.tasks):
             if not (task.together and stages):
                 stages.append([])
             stages[-1].append(position)
         return stages
+
+    def makers(self) -> list[Outputs]:
+        """Return everything that may make a dataset or give a file, in order."""
+        return [*self.attachments, *(step for task in self.tasks for step in task.steps)]
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
@@ -63,9 +71,12 @@ class Recipe(Strict):
         return self
 
     def _check_task(self, position: int, known: set[str]) -> list[str]:
-        """Returns the names that it defines."""
+        """Check a task, and return the names that it defines."""
         task, defined = self.tasks[position], []
-        _check_blanks(task.goal, known, f"task {position + 1}, goal")
+        if task.loop or any(step.do == EVERY_ROW for step in task.steps):
+            self._check_loop(task, known, f"task {position + 1}")
+        else:  # The blanks of a loop's goal name columns, which only its dataset knows.
+            _check_blanks(task.goal, known, f"task {position + 1}, goal")
         for number, step in enumerate(task.steps, 1):
             place = f"task {position + 1}, step {number}"
             _check_blanks(step.model_dump(exclude={"assumes", "slots", "risk"}), known, place)
@@ -73,12 +84,26 @@ class Recipe(Strict):
                 raise ValueError(f"{place}: `assumes` names {min(unknown)}, which is no parameter")
             _define(known, [*step.makes, *step.gives], place)
             defined += [*step.makes, *step.gives]
+        _check_blanks([f"${{{n}}}" for n in task.assumes], known, f"task {position + 1}, assumes")
         return defined
+
+    def _check_loop(self, task: Task, known: set[str], place: str) -> None:
+        if self.format < 2:
+            raise ValueError(f"{place}: a loop needs `format: 2`")
+        if not task.loop or [(s.do, len(s.makes)) for s in task.steps] != [(EVERY_ROW, 1)]:
+            raise ValueError(
+                f"{place}: a loop has `loop` and one step, `{EVERY_ROW}`, which makes one dataset"
+            )
+        if task.continues:
+            raise ValueError(f"{place}: a loop has tabs of its own, so it continues no task")
+        _check_blanks(task.loop.dataset, known, f"{place}, loop")
 
     def _check_continuation(self, position: int, stage: list[int]) -> None:
         task = self.tasks[position]
         if task.continues and (
-            task.continues > stage[0] or self.tasks[task.continues - 1].agent != task.agent
+            task.continues > stage[0]
+            or (self.tasks[task.continues - 1].agent, self.tasks[task.continues - 1].loop)
+            != (task.agent, None)
         ):
             raise ValueError(
                 f"task {position + 1}: `continues` must name a finished task of the same agent"
@@ -86,7 +111,7 @@ class Recipe(Strict):
 
 
 def texts_in(value: Any) -> Iterator[str]:
-    """Every string of a JSON value, keys included."""
+    """Yield every string of a JSON value, keys included."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
@@ -95,6 +120,16 @@ def texts_in(value: Any) -> Iterator[str]:
 
 
 def blanks_in(value: Any) -> set[str]:
+    """Return the names that a JSON value's blanks use. `${d1.Start|dd}` uses `d1`."""
+    return {re.split(r"[.|]", blank)[0] for blank in _blanks(value)}
+
+
+def records_in(value: Any) -> set[str]:
+    """Return the names of the datasets whose only row fills a blank, as in `${d1.Start}`."""
+    return {cell[1] for blank in _blanks(value) if (cell := re.match(r"(\w+)\.", blank))}
+
+
+def _blanks(value: Any) -> set[str]:
     return {m[1] for text in texts_in(value) for m in BLANK.finditer(text) if m[1] is not None}
 
 

@@ -2,6 +2,7 @@
 
 import uuid
 from typing import Annotated, Any, Literal, TypeVar
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
@@ -42,6 +43,13 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def known_zone(zone: str) -> str:
+    try:
+        return ZoneInfo(zone).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"{zone!r} is not a time zone such as Asia/Shanghai") from None
+
+
 Text = Annotated[str, Field(max_length=MAX_MESSAGE_CHARACTERS), AfterValidator(_not_blank)]
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]+$")]
 
@@ -70,6 +78,9 @@ class RunRequest(Wire):
     )
     parameters: dict[Name, Annotated[str, Field(max_length=2000)]] = Field(
         default={}, max_length=50, description="Values for the recipe's parameters."
+    )
+    time_zone: Annotated[str, AfterValidator(known_zone)] | None = Field(
+        default=None, description="The IANA time zone by which the run tells the date."
     )
 
 

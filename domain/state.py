@@ -38,6 +38,8 @@ class Ending(TypedDict):
 
 class RunState(RunInput, total=False):
     run_id: str
+    is_replay: bool
+    """A recipe takes the planner's place."""
     round: int
     heard: int
     """How many of the user's inputs the planner has seen."""

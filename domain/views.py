@@ -138,10 +138,11 @@ class RecipeSummary(Wire):
             attachments=len(recipe.attachments),
             steps=sum(len(task.steps) for task in recipe.tasks),
             needs_model=[
-                ModelStep(task=t, step=s, action=step.do, why=step.needs_model)
+                ModelStep(task=t, step=s, action=step.do, why=step.needs_model or "to choose")
                 for t, task in enumerate(recipe.tasks, 1)
                 for s, step in enumerate(task.steps, 1)
-                if step.needs_model
+                # A step that holds for one day only is the model's on every other day.
+                if step.needs_model or "today" in step.assumes
             ],
             saved_at=saved.saved_ms,
         )

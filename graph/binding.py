@@ -6,16 +6,27 @@ from typing import Any
 from langgraph.runtime import Runtime
 
 from ..domain.events import CURRENT_NODE
+from ..domain.state import SubTask
 from ..domain.threads import stopping_threads
 from ..nodes.context import RunContext
 
 Node = Callable[[Any, RunContext], Awaitable[dict[str, Any]]]
 ContextSource = Callable[[Mapping[str, Any], Runtime[Any]], Awaitable[RunContext]]
 """Studio cannot pass live objects into a run, so it supplies a source of its own."""
+Adapter = Callable[[RunContext, SubTask], Awaitable[RunContext]]
 
 
 async def from_runtime(_: Mapping[str, Any], runtime: Runtime[RunContext]) -> RunContext:
     return runtime.context
+
+
+def within(source: ContextSource, adapt: Adapter) -> ContextSource:
+    """Make a source whose context is adapted to the sub-task in hand."""
+
+    async def adapted(state: Mapping[str, Any], runtime: Runtime[Any]) -> RunContext:
+        return await adapt(await source(state, runtime), state["task"])
+
+    return adapted
 
 
 def bind(node: Node, source: ContextSource, name: str | None = None) -> Any:

@@ -7,15 +7,19 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Send
 
-from ..domain.state import Assignment, RunInput, RunState
+from ..domain.state import Assignment, RunInput, RunState, SubTask
 from ..nodes.agents import REACT_AGENTS, RENDERERS
 from ..nodes.human import human
 from ..nodes.planner import planner
 from ..nodes.prepare import prepare
 from ..nodes.render import render
+from ..nodes.replay.repairs import repair_context
+from ..nodes.replay.rounds import recipe
+from ..nodes.replay.script import recipe_script
 from ..nodes.summary import summary
 from ..nodes.supervisor import supervisor
 from .binding import ContextSource, bind, from_runtime
+from .procedure import build_procedure
 from .react import build_react
 from .rows import build_rows
 
@@ -26,15 +30,22 @@ RECURSION_LIMIT = 10_000_000
 
 
 def _branches(state: RunState) -> list[Send]:
+    def node(task: SubTask) -> str:
+        if task.get("loop"):
+            return "rows"
+        is_recorded = state.get("is_replay") and task["agent"] in REACT_AGENTS
+        return "procedure" if is_recorded else task["agent"]
+
     run_id = state.get("run_id", "")
-    return [
-        Send("rows" if task.get("loop") else task["agent"], Assignment(run_id=run_id, task=task))
-        for task in state.get("batch", [])
-    ]
+    return [Send(node(t), Assignment(run_id=run_id, task=t)) for t in state.get("batch", [])]
 
 
-async def after_prepare(state: RunState) -> list[Send] | Literal["planner"]:
-    return _branches(state) or "planner"
+async def after_prepare(state: RunState) -> list[Send] | Literal["planner", "recipe"]:
+    return "recipe" if state.get("is_replay") else _branches(state) or "planner"
+
+
+async def after_recipe(state: RunState) -> list[Send] | Literal["none left"]:
+    return _branches(state) or "none left"
 
 
 async def after_planner(
@@ -45,7 +56,9 @@ async def after_planner(
     return _branches(state) or ("done or max step" if state.get("ending") else "queried")
 
 
-async def after_supervisor(state: RunState) -> Literal["planner", "summary"]:
+async def after_supervisor(state: RunState) -> Literal["planner", "recipe", "summary"]:
+    if state.get("is_replay"):
+        return "recipe"
     return "summary" if state.get("ending") else "planner"
 
 
@@ -58,17 +71,20 @@ def build_graph(
 ) -> Graph:
     graph = StateGraph(RunState, input_schema=RunInput)
     graph.add_node("prepare", bind(prepare, source), input_schema=RunInput)
-    for node in (planner, human, supervisor, summary):
+    for node in (planner, recipe, human, supervisor, summary):
         graph.add_node(node.__name__, bind(node, source), input_schema=RunState)
     for name in REACT_AGENTS:
         graph.add_node(name, build_react(name, source))
     for name in RENDERERS:
         graph.add_node(name, bind(render, source, name), input_schema=Assignment)
     graph.add_node("rows", build_rows(source))
+    graph.add_node("procedure", build_procedure(recipe_script, source, repair_context))
     agents = [*REACT_AGENTS, *RENDERERS, "rows"]
 
     graph.add_edge(START, "prepare")
-    graph.add_conditional_edges("prepare", after_prepare, ["planner", *REACT_AGENTS])
+    graph.add_conditional_edges("prepare", after_prepare, ["planner", "recipe", *REACT_AGENTS])
+    replayed = {name: name for name in ("procedure", "rows", *RENDERERS)}
+    graph.add_conditional_edges("recipe", after_recipe, {"none left": "summary", **replayed})
     graph.add_conditional_edges(
         "planner",
         after_planner,
@@ -80,7 +96,7 @@ def build_graph(
         },
     )
     graph.add_edge("human", "planner")
-    for name in agents:
+    for name in (*agents, "procedure"):
         graph.add_edge(name, "supervisor")
     graph.add_conditional_edges("supervisor", after_supervisor)
     graph.add_conditional_edges("summary", after_summary, {"corrected": "planner", "answered": END})

@@ -11,7 +11,7 @@ from ..nodes.agents import REACT_AGENTS
 from ..nodes.human import human
 from ..nodes.procedure.interpreter import Interpreter
 from ..nodes.procedure.script import ProcedureState, ScriptSource
-from .binding import ContextSource, bind
+from .binding import Adapter, ContextSource, bind, within
 from .react import build_react
 
 Subgraph = CompiledStateGraph[Any, Any, Any, Any]
@@ -27,14 +27,16 @@ async def after_repair(state: ProcedureState) -> Send | str:
     return "ended"
 
 
-def build_procedure(script_of: ScriptSource, source: ContextSource) -> Subgraph:
+def build_procedure(
+    script_of: ScriptSource, source: ContextSource, for_repair: Adapter
+) -> Subgraph:
     """Build the graph for a procedure that runs once, in which the model repairs a step."""
     nodes = Interpreter(script_of)
     graph = _steps(nodes, source, person="human")
     for node in (human, nodes.review):
         graph.add_node(node.__name__, bind(node, source), input_schema=ProcedureState)
     for name in REACT_AGENTS:
-        graph.add_node(name, build_react(name, source))
+        graph.add_node(name, build_react(name, within(source, for_repair)))
         graph.add_edge(name, "review")
     agents = {name: name for name in REACT_AGENTS}
     graph.add_edge("human", "act")

@@ -1,6 +1,5 @@
 """The subgraph of `for_each`: the model does a few rows, and code does the others."""
 
-from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -8,9 +7,8 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
-from ..domain.state import Assignment, Handover, RowsState, SubTask
+from ..domain.state import Assignment, Handover, RowsState
 from ..nodes.agents import REACT_AGENTS
-from ..nodes.context import RunContext
 from ..nodes.human import human
 from ..nodes.rows.gather import gather
 from ..nodes.rows.lane import lane_script
@@ -18,7 +16,7 @@ from ..nodes.rows.learn import learn
 from ..nodes.rows.pick import pick
 from ..nodes.rows.teaching import lane_context, row_context
 from ..nodes.rows.work import work_of
-from .binding import ContextSource, bind
+from .binding import ContextSource, bind, within
 from .procedure import Subgraph, build_row_procedure
 from .react import build_react
 
@@ -41,7 +39,7 @@ def build_rows(source: ContextSource) -> Subgraph:
         graph.add_node(node.__name__, bind(node, source), input_schema=RowsState)
     graph.add_node("procedure", _lane_node(source), input_schema=Assignment)
     for name in REACT_AGENTS:
-        graph.add_node(name, build_react(name, _within(source, row_context)))
+        graph.add_node(name, build_react(name, within(source, row_context)))
         graph.add_edge(name, "learn")
     graph.add_edge(START, "pick")
     graph.add_conditional_edges(
@@ -66,7 +64,7 @@ def _lane_node(source: ContextSource) -> Any:
     A checkpoint for each of its steps would cost more than loading the page, and the journal
     knows every row anyway. So it gets a thread of its own, which has no checkpointer.
     """
-    subgraph = build_row_procedure(lane_script, _within(source, lane_context))
+    subgraph = build_row_procedure(lane_script, within(source, lane_context))
 
     async def procedure(state: Assignment, runtime: Runtime[Any]) -> dict[str, Any]:
         task, control = state["task"], runtime.control
@@ -78,12 +76,3 @@ def _lane_node(source: ContextSource) -> Any:
         return {}
 
     return procedure
-
-
-def _within(
-    source: ContextSource, adapt: Callable[[RunContext, SubTask], Awaitable[RunContext]]
-) -> ContextSource:
-    async def adapted(state: Mapping[str, Any], runtime: Runtime[Any]) -> RunContext:
-        return await adapt(await source(state, runtime), state["task"])
-
-    return adapted

@@ -44,12 +44,13 @@ async def session_datasets(context: RunContext, budget: int) -> str:
     return describe(await context.scope.workspace.datasets(), budget)
 
 
-async def assign(context: RunContext, task: SubTask) -> None:
+async def assign(context: RunContext, task: SubTask, advice: str = "") -> None:
     """Fix what a sub-task is told at its start, so that its prompt's prefix never changes."""
     room = context.scope.decider.room("worker")
+    found = await findings(context, finished_tasks(context.journal), room // 10)
     briefing = Briefing(
         sub_task=task,
-        findings=await findings(context, finished_tasks(context.journal), room // 10),
+        findings="\n\n".join(filter(None, (found, advice))),
         datasets=await session_datasets(context, room // 10),
     )
     note = TaskStarted(

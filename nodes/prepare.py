@@ -38,7 +38,8 @@ async def prepare(state: RunInput, context: RunContext) -> dict[str, Any]:
         )
         await assign(context, task)
         batch = [task]
-    fresh = dict.fromkeys(("prompt", "ending", "status", "answer", "result"))
+    fresh: dict[str, Any] = dict.fromkeys(("prompt", "ending", "status", "answer", "result"))
+    fresh["is_replay"] = context.scope.replay is not None
     return {**fresh, "run_id": context.run.id, "round": 0, "heard": 0, "batch": batch}
 
 

@@ -15,6 +15,7 @@ from .briefing import errand
 from .context import RunContext
 from .loop.handover import hand_over
 from .perform import perform
+from .replay.rendering import render_as_recorded
 
 
 async def render(state: Assignment, context: RunContext) -> dict[str, Any]:
@@ -30,6 +31,8 @@ async def render(state: Assignment, context: RunContext) -> dict[str, Any]:
 
     @action(reads_only=True)
     async def draw(environment: Environment) -> ActionResult:
+        if context.scope.replay:
+            return await render_as_recorded(context, task, brief)
         return await RENDERERS[task["agent"]](environment.scope, brief, context.printer)
 
     call, place = Call(name=task["agent"]), Place(task["id"], 1)

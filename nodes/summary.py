@@ -1,5 +1,6 @@
 """The last node: the answer, checked by code, and the run's status."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -16,6 +17,7 @@ from .evidence import dataset_doubts, failed_writes, undelivered
 from .markdown import bullets, excerpt, inert, inert_offsets
 from .perform import SETBACKS
 from .records import finished_tasks
+from .replay.answer import replay_answer
 
 
 async def summary(state: RunState, context: RunContext) -> dict[str, Any]:
@@ -83,7 +85,7 @@ async def summary(state: RunState, context: RunContext) -> dict[str, Any]:
 
 async def _must_plan_again(state: RunState, context: RunContext) -> bool:
     """Say whether the user has spoken since the planner finished, and it can still act on that."""
-    if context.profile.solo or context.run.request.recipe or context.journal.has(Closed):
+    if context.profile.solo or context.scope.replay or context.journal.has(Closed):
         return False
     has_rounds = state.get("round", 0) < context.max_step
     return has_rounds and state.get("heard", 0) < await context.inputs_so_far()
@@ -105,6 +107,9 @@ async def _answer(
 
     If code objects to it, it goes back to its writer once.
     """
+    if context.scope.replay:
+        text, own_words = await replay_answer(context) if ending["success"] else ("", [])
+        return await _checked(context, text, own_words)
     if context.profile.solo:
         return await _checked(context, ending["text"])
     try:
@@ -114,7 +119,7 @@ async def _answer(
         texts = [each.report.text for each in finished_tasks(context.journal)]
         return await _checked(context, "\n\n".join(dict.fromkeys([*texts[-3:], ending["text"]])))
     checked = await _checked(context, draft)
-    if checked.objections and not context.run.request.recipe:
+    if checked.objections:
         with suppress(*SETBACKS):
             returned = Returned(draft, checked.objections)
             if again := await write_answer(state, context, ending, problems, step, returned):
@@ -122,9 +127,11 @@ async def _answer(
     return checked
 
 
-async def _checked(context: RunContext, text: str) -> Checked:
+async def _checked(context: RunContext, text: str, own_words: Sequence[str] = ()) -> Checked:
     warnings = [warning.text for warning in context.journal.all(Warned)]
-    return await check(context.scope, context.clean(text).strip(), own_words=warnings)
+    return await check(
+        context.scope, context.clean(text).strip(), own_words=[*warnings, *own_words]
+    )
 
 
 async def _result(

@@ -71,8 +71,8 @@ async def _judge(state: RunState, context: RunContext, batch: list[FinishedTask]
         score=100 if sound else 0,
         passed=sound,
     )
-    if context.profile.solo or state.get("ending"):  # no planner is left to act on an opinion
-        return by_code
+    if context.profile.solo or context.scope.replay or state.get("ending"):
+        return by_code  # no planner is there to act on an opinion
     room = context.scope.decider.room("supervisor")
     work = prompt(
         "supervise",

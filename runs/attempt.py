@@ -110,6 +110,9 @@ async def _drive(graph: Graph, context: RunContext, control: RunControl) -> End:
     answers = {i.id: context.journal.get(Answered, label=i.value["id"]) for i in saved.interrupts}
     if given := {key: answer.model_dump() for key, answer in answers.items() if answer is not None}:
         start = Command(resume=given)
+    if context.scope.replay and not saved.values.get("is_replay"):
+        # The first release's checkpoints stand in other nodes. The journal knows how far it came.
+        start = {"message": context.scope.goal}
     try:
         state = await graph.ainvoke(
             start, config, context=context, control=control, durability="sync"

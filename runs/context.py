@@ -3,6 +3,7 @@
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 from ..domain.journal import Trusted
 from ..domain.language import language_of
@@ -11,6 +12,7 @@ from ..domain.runs import Run
 from ..domain.settings import Settings
 from ..domain.settings.connectors import connector_secrets
 from ..nodes.agents import REACT_AGENTS, Equipment, on_offer
+from ..nodes.cards import CardKeeper
 from ..nodes.context import RunContext
 from ..store.journal import Journal
 from ..store.workspace import Workspace
@@ -23,9 +25,8 @@ from ..tools.render.pdf import printer_for
 from ..tools.scope import Scope
 from ..tools.secrets import load_secrets
 from .decider import ModelDecider
-from .recipes.cards import CardKeeper
-from .recipes.replay.opening import is_configured, order_of, users_words
-from .recipes.replay.player import Player
+from .recipes.opening import NoModel, is_configured, pinned_request, users_words
+from .recipes.report import afterword
 from .services import Services
 
 log = logging.getLogger(__name__)
@@ -44,13 +45,13 @@ async def _build(services: Services, run: Run, stack: AsyncExitStack) -> RunCont
     store, request = services.store, run.request
     journal = Journal(store, run.id)
     await journal.load(run.attempt)
-    order = await order_of(run, journal, stack)
+    replay = await pinned_request(run, journal, stack)
     profile = await services.profiles.get(request.ai_agent_id)
-    settings = _for_run(services.settings_for(profile), run, order)
+    settings = _for_run(services.settings_for(profile), run, replay)
     secrets = await load_secrets(store, settings)
     for value in connector_secrets(settings):
         secrets.hide(value)
-    guard = Guard(settings, users_words(run, order))
+    guard = Guard(settings, users_words(run, replay))
     for said in journal.all(Trusted):
         guard.trust(said.text)
 
@@ -62,19 +63,20 @@ async def _build(services: Services, run: Run, stack: AsyncExitStack) -> RunCont
         await context.warn(text, 1)
 
     models = services.models_for(profile)
-    model = CardKeeper(ModelDecider(models, journal, settings, warn), journal)
-    player = order and Player(
-        order, model if is_configured(models) and not order.saved.demo else None
-    )
-    profile = player.adapt(profile) if player else profile
+    has_model = not replay or (is_configured(models) and not replay.saved.demo)
+    model = ModelDecider(models, journal, settings, warn) if has_model else NoModel()
+    if replay and profile.solo:  # A recipe has tasks, even one that an agent recorded alone.
+        profile = profile.model_copy(update={"solo": None, "agents": [profile.solo]})
     scope = Scope(
         settings=settings,
         workspace=workspace,
-        decider=player or model,
+        decider=CardKeeper(model, journal),
         guard=guard,
         secrets=secrets,
         goal=request.message,
         language=language_of(request.message),
+        replay=replay,
+        has_model=has_model,
     )
     servers = McpServers(settings)
     browser = BrowserToolkit(services.chromium, scope)
@@ -109,17 +111,19 @@ async def _build(services: Services, run: Run, stack: AsyncExitStack) -> RunCont
         + [f"the knowledge base {name}" for name in profile.knowledge]
         + [f"the action {action.name}" for action in services.actions],
     )
-    if player:
-        player.join(context)
+    if replay:
+        context.afterword = partial(afterword, context)
     return context
 
 
-def _for_run(settings: Settings, run: Run, order: ReplayRequest | None) -> Settings:
+def _for_run(settings: Settings, run: Run, replay: ReplayRequest | None) -> Settings:
     changes: dict[str, object] = {}
+    if run.request.time_zone:
+        changes["timezone"] = run.request.time_zone
     if run.request.browser_profile:
         changes["browser_profile"] = run.request.browser_profile
-    if order and order.saved.demo:
-        site = order.values["site"].removeprefix("http://")
+    if replay and replay.saved.demo:
+        site = replay.values["site"].removeprefix("http://")
         changes["allow_hosts"] = [*settings.allow_hosts, site]
     return settings.model_copy(update=changes)
 

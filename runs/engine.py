@@ -68,6 +68,10 @@ class Engine(Home):
         await self.services.refresh()
         return Configuration(self.services.given, self.services.preferences, self.settings)
 
+    @property
+    def _own_actions(self) -> list[str]:
+        return [action.name for action in self.services.actions]
+
     async def preview_preferences(self, change: Preferences) -> Settings:
         """Return the settings that the change would put in force, or raise InvalidInput."""
         return await self.services.preview(change)
@@ -97,7 +101,9 @@ class Engine(Home):
         `recipe` is one to replay in place of the stored one that the request names.
         """
         secrets = await load_secrets(self.store, self.settings)
-        request, replay = await prepare_request(self.store, request, recipe, secrets.mask)
+        request, replay = await prepare_request(
+            self.store, request, recipe, secrets.mask, self.settings.timezone
+        )
         if idempotency_key is None:
             return await self._start(request, str(uuid.uuid4()), replay)
         run_id = str(uuid.uuid5(uuid.NAMESPACE_OID, idempotency_key))

@@ -33,10 +33,15 @@ class Home:
         return self._given
 
     @property
+    def _own_actions(self) -> list[str]:
+        """These are the names of the actions that a program has added to the tools agent."""
+        return []
+
+    @property
     def recipes(self) -> "RecipeLibrary":
         from .recipes.library import RecipeLibrary
 
-        return RecipeLibrary(self.store)
+        return RecipeLibrary(self.store, self.settings, self._own_actions)
 
     @property
     def agents(self) -> "Profiles":

@@ -5,6 +5,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from ..domain.language import Language
+from ..domain.recipes import ReplayRequest
 from ..domain.settings import Settings
 from ..llm.question import Decider
 from ..store.workspace import Workspace
@@ -22,6 +23,10 @@ class Scope:
     goal: str
     """The user's own message."""
     language: Language
+    replay: ReplayRequest | None = None
+    """The recipe that the run follows in place of a planner."""
+    has_model: bool = True
+    """Only a replay can do without one."""
 
     def now(self) -> datetime:
         """The time where the user is."""

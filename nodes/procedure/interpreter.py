@@ -9,7 +9,7 @@ from ...domain.journal import Performed
 from ...domain.runs import Prompt
 from ..context import RunContext
 from ..perform import perform
-from .script import Act, Misfit, ProcedureState, Script, ScriptSource, Stage
+from .script import Act, AimAgain, Misfit, ProcedureState, Script, ScriptSource, Stage
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,8 @@ class Interpreter:
     async def next_step(self, state: ProcedureState, context: RunContext) -> dict[str, Any]:
         script = await self.script_of(state["task"], context)
         match await script.choose(state.get("at", 0)):
-            case Act(at, call):
-                step = state.get("step", 0) + 1
+            case Act(at, call, step):
+                step = step or state.get("step", 0) + 1
                 return {"turn": "act", "at": at, "step": step, "call": call.model_dump()}
             case Misfit(at, problem):
                 return {"turn": "fails", "at": at, "problem": context.clean(problem)}
@@ -40,6 +40,8 @@ class Interpreter:
         at = state.get("at", 0)
         try:
             await script.check(at, stage.place, context.journal.require(Performed, stage.place))
+        except AimAgain:
+            return {"turn": "holds"}
         except ActionError as error:
             return {"turn": "fails", "problem": context.clean(str(error))}
         return {"turn": "holds", "at": at + 1}

@@ -29,6 +29,12 @@ class Act(NamedTuple):
 
     at: int
     call: Call
+    step: int | None = None
+    """The action's number within its task, if the script keeps that count itself."""
+
+
+class AimAgain(Exception):
+    """The action touched nothing, so the same step is to be chosen afresh."""
 
 
 class Misfit(NamedTuple):
@@ -61,7 +67,7 @@ class Script(Protocol):
     async def stage(self, call: Call, step: int) -> Stage: ...
 
     async def check(self, at: int, place: Place, result: Performed) -> None:
-        """Raise ActionError unless the action did what the step is for."""
+        """Raise ActionError or AimAgain, unless the action did what the step is for."""
         ...
 
     async def brief(self, at: int, problem: str) -> SubTask | None:

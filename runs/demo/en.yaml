@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: demo
 version: 1
 errand: Look up the climate of ${city} on the sample site, and give me a table and a chart.
@@ -30,17 +30,37 @@ tasks:
       d1:
         columns: {Month: text, High: number (°C), Low: number (°C), Rain: number (mm)}
         rows: 12
+- agent: browser
+  goal: Open the page of ${Month} in ${city}, and read its sunshine and wet days.
+  steps:
+  - do: for_each
+    makes:
+      d2: {columns: {Sunshine: any, Wet days: any}}
+  loop:
+    dataset: ${d1}
+    fields: [Sunshine, Wet days]
+    learnt:
+      ways:
+      - steps:
+        - do: go_to_url
+          binds:
+            url: [{text: "${site}/en/month?q=${city}&month=${Month}"}]
+        - {do: read, reads: [Sunshine, Wet days]}
+      fields:
+        Sunshine: {layouts: [{spots: [{tag: dd, label: Sunshine}]}]}
+        Wet days: {layouts: [{spots: [{tag: dd, label: Wet days}]}]}
+      endings: [{success: true}]
 - agent: table
-  goal: Show ${d1} as a table.
+  goal: Show ${d2} as a table.
   steps:
   - do: render
-    with: {dataset: "${d1}", title: "Climate of ${city} (sample data)"}
+    with: {dataset: "${d2}", title: "Climate of ${city} (sample data)"}
 - agent: chart
-  goal: Chart the temperatures and the rain of ${d1}.
+  goal: Chart the temperatures and the rain of ${d2}.
   steps:
   - do: render
     with:
-      dataset: ${d1}
+      dataset: ${d2}
       title: Rain and temperatures in ${city} (sample data)
       kind: bar
       x: Month

@@ -1,4 +1,4 @@
-"""The demo's site has a search, its results and a table on three pages, all of sample figures."""
+"""The demo's site has a search, a table on three pages and a page for each month, of samples."""
 
 import asyncio
 import json
@@ -61,11 +61,11 @@ def _page(address: str) -> str | None:
     parts = urlsplit(address)
     language, _, view = parts.path.strip("/").partition("/")
     query = dict(parse_qsl(parts.query))
-    if language not in samples["words"] or view not in ("", "search", "city"):
+    if language not in samples["words"] or view not in ("", "search", "city", "month"):
         return None
     asked, cities = query.get("q", "").strip(), samples["cities"]
     found = [city for city in cities if asked.casefold() in city[language].casefold()]
-    city = next((city for city in cities if city[language] == asked), None)
+    city = next((city for city in cities if city[language].casefold() == asked.casefold()), None)
     words = samples["words"][language]
     rows = (
         list(zip(words["months"], city["high"], city["low"], city["rain"], strict=True))
@@ -76,6 +76,10 @@ def _page(address: str) -> str | None:
     number = {str(n): n for n in range(1, len(pages) + 1)}.get(query.get("page", "1"))
     if view == "city" and number is None:
         return None
+    details = zip(words["months"], city["sun"], city["wet"], strict=True) if city else ()
+    month = next((each for each in details if each[0] == query.get("month")), None)
+    if view == "month" and month is None:
+        return None
     return template.render(
         language=language,
         words=words,
@@ -84,6 +88,7 @@ def _page(address: str) -> str | None:
         found=found,
         pages=pages,
         number=number,
+        month=month,
     )
 
 

@@ -7,8 +7,10 @@ from typing import Any, ClassVar
 import yaml
 from pydantic import ValidationError
 
-from ...domain.errors import InvalidInput
-from ...domain.recipes import FORMAT, MAX_RECIPE_BYTES, Outputs, Recipe, Step
+from ...domain.errors import ActionError, InvalidInput
+from ...domain.procedures import Outputs, Step
+from ...domain.recipes import FORMAT, MAX_RECIPE_BYTES, Recipe
+from ...tools.text import decode_file
 
 _COUNTED = {"tasks": "task", "steps": "step", "attachments": "attachment"}
 _STEP_KEYS = [
@@ -69,9 +71,11 @@ _Dumper.add_representer(str, _Dumper.represent_str)
 
 def write_recipe(recipe: Recipe) -> str:
     data = recipe.model_dump(mode="json", exclude_defaults=True)
-    data = {"format": FORMAT, "name": recipe.name, "version": recipe.version, **data}
+    data = {"format": recipe.format, "name": recipe.name, "version": recipe.version, **data}
     for task in data["tasks"]:
         task["steps"] = [{k: step[k] for k in _STEP_KEYS if k in step} for step in task["steps"]]
+        for way in task.get("loop", {}).get("learnt", {}).get("ways", []):
+            way["steps"] = [{"do": step["do"], **step} for step in way["steps"]]
     return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1000)
 
 
@@ -80,9 +84,9 @@ def read_recipe(content: bytes) -> Recipe:
     if len(content) > MAX_RECIPE_BYTES:
         raise InvalidInput("recipe", f"is over {MAX_RECIPE_BYTES:,} bytes")
     try:
-        data = _parsed(content.decode("utf-8-sig"))
-    except UnicodeError:
-        raise InvalidInput("recipe", "is not text in UTF-8") from None
+        data = _parsed(decode_file(content).text)
+    except (UnicodeError, ActionError):
+        raise InvalidInput("recipe", "is not text") from None
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InvalidInput("recipe", f"{line}{error.problem}") from None
@@ -102,6 +106,10 @@ def checked(data: Any) -> Recipe:
     except ValidationError as error:
         first = error.errors()[0]
         problem = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "string_pattern_mismatch":
+            problem = "use up to 64 letters, digits, hyphens and underscores"
+            if first["loc"] != ("name",):
+                problem = "use up to 40 letters, digits and underscores"
         raise InvalidInput(
             "recipe", ": ".join(filter(None, [_place(first["loc"]), problem]))
         ) from None

@@ -2,22 +2,26 @@
 
 import asyncio
 import re
+from collections.abc import Sequence
 from itertools import count
 
 from ...domain.errors import Conflict, InvalidInput
 from ...domain.journal import PinnedRecipe
 from ...domain.recipes import Baseline, Recipe, ReplayRequest, Saved, blanks_in
 from ...domain.runs import RunRequest
+from ...domain.settings import Settings
 from ...domain.views import RecipeDetail, RecipeSummary
 from ...store.recipes import Recipes
 from ...store.store import Store
 from .file import checked, read_recipe, write_recipe
-from .requests import request_for
+from .requests import day_in, request_for
 
 
 class RecipeLibrary:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, settings: Settings, own_actions: Sequence[str]) -> None:
         self._store = store
+        self._settings = settings
+        self._own_actions = own_actions
         self._stored = Recipes(store)
 
     async def all(self) -> list[Saved]:
@@ -59,6 +63,7 @@ class RecipeLibrary:
             raise Conflict(f"Run {run_id} is {run.status}. Only a completed run can be saved.")
         if name is not None and not re.fullmatch(r"\w[\w-]{0,63}", name):
             raise InvalidInput("name", "use up to 64 letters, digits, hyphens and underscores")
+        today = day_in(run.request.time_zone or self._settings.timezone, run.created_ms)
         if entry := (await journal_of(store, run)).get(PinnedRecipe):
             replay = ReplayRequest.model_validate(entry.request)
             if parameters or replay.saved.demo:
@@ -68,13 +73,13 @@ class RecipeLibrary:
                     else "its parameters are set"
                 )
                 raise Conflict(f"Run {run_id} is a replay, and {problem}.")
-            recipe, datasets = await revise(store, run, replay)
+            recipe, datasets = await revise(store, run, replay, today)
             saved, values = replay.saved, replay.values
             name = name or recipe.name
             newest = [each.recipe for each in await recipes.versions(name)][-1:]
             replace = replace or newest == [saved.recipe]
         else:
-            recipe, datasets = await record(store, run, parameters or {})
+            recipe, datasets = await record(store, run, parameters or {}, today)
             asked = run.request.model_dump(include={"ai_agent_id", "browser_profile"})
             saved, values = Saved(recipe=recipe, own=True, **asked), recipe.parameters
             name = name or await _free_name(recipes, recipe.errand)
@@ -104,8 +109,14 @@ class RecipeLibrary:
 
     async def from_file(self, content: bytes) -> Saved:
         """Read a file. It is trusted only if it keeps the errand of its stored namesake."""
+        from .vetting import check_actions  # This imports every tool, which takes seconds.
+
         recipe = await asyncio.to_thread(read_recipe, content)
-        for stored in (await self._stored.versions(recipe.name))[-1:]:
+        versions = await self._stored.versions(recipe.name)
+        # A stored version may use an action of a program that is not the one importing.
+        vouched = [s.do for each in versions for task in each.recipe.tasks for s in task.steps]
+        check_actions(recipe, self._store, self._settings, {*self._own_actions, *vouched})
+        for stored in versions[-1:]:
             if _words(stored.recipe) == _words(recipe):
                 return stored.model_copy(update={"recipe": recipe})
         return Saved(recipe=recipe)

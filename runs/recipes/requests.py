@@ -1,29 +1,37 @@
 """These functions turn a recipe and its parameters into the request for a run."""
 
 from collections.abc import Callable
-from datetime import date
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
 
-from ...domain.errors import InvalidInput, NotFound
+from ...domain.errors import ActionError, InvalidInput, NotFound
 from ...domain.recipes import ReplayRequest, Saved
 from ...domain.runs import RunRequest
+from ...store.database import now_ms
 from ...store.recipes import Recipes
 from ...store.store import Store
-from .blanks import fill
+from ...tools.procedures.blanks import fill
 
 
-def request_for(saved: Saved, parameters: dict[str, str]) -> RunRequest:
-    recipe = saved.recipe
+def day_in(zone: str | None, moment_ms: int) -> date:
+    """Return the date of a moment in that time zone, or else in this machine's."""
+    return datetime.fromtimestamp(moment_ms / 1000, ZoneInfo(zone) if zone else None).date()
+
+
+def request_for(saved: Saved, parameters: dict[str, str], zone: str | None = None) -> RunRequest:
+    recipe, today = saved.recipe, day_in(zone, now_ms())
+    parameters = {name: value.strip() for name, value in parameters.items()}
     if unknown := parameters.keys() - recipe.parameters.keys():
         known = ", ".join(recipe.parameters) or "none"
         raise InvalidInput("parameters", f"{recipe.name} has no {min(unknown)!r}; it has: {known}")
     for name, value in parameters.items():
-        if not value.strip():
+        if not value:
             raise InvalidInput("parameters", f"{name} must not be empty")
     try:
         return RunRequest(
-            message=fill(recipe.errand, recipe.parameters | parameters, date.today()),
+            message=fill(recipe.errand, recipe.parameters | parameters, today),
             ai_agent_id=saved.ai_agent_id,
             browser_profile=saved.browser_profile,
             recipe=recipe.name,
@@ -31,14 +39,21 @@ def request_for(saved: Saved, parameters: dict[str, str]) -> RunRequest:
         )
     except ValidationError as error:
         raise InvalidInput("parameters", error.errors()[0]["msg"]) from None
+    except ActionError as error:
+        raise InvalidInput("parameters", str(error)) from None
 
 
 async def prepare_request(
-    store: Store, request: RunRequest, saved: Saved | None, mask: Callable[[str], str]
+    store: Store,
+    request: RunRequest,
+    saved: Saved | None,
+    mask: Callable[[str], str],
+    zone: str | None,
 ) -> tuple[RunRequest, ReplayRequest | None]:
     """Return the request as it will be stored and, for a replay, what that works from.
 
-    `saved` is a recipe that is not the stored one of its name, such as a file.
+    `saved` is a recipe that is not the stored one of its name, such as a file. `zone` is the
+    time zone of the settings.
     """
     if request.recipe is None:
         if request.parameters:
@@ -49,7 +64,8 @@ async def prepare_request(
     except NotFound as error:
         raise InvalidInput("recipe", str(error)) from None
     recipe = saved.recipe
-    usual = request_for(saved, {name: mask(value) for name, value in request.parameters.items()})
+    given = {name: mask(value) for name, value in request.parameters.items()}
+    usual = request_for(saved, given, request.time_zone or zone)
     if len(request.files) != len(recipe.attachments):
         count = len(recipe.attachments)
         raise InvalidInput(

@@ -65,7 +65,7 @@ async def request_for(engine: Engine, schedule: Schedule) -> RunRequest:
             request = await engine.recipes.request_for(schedule.recipe, schedule.parameters)
         except NotFound as error:
             raise InvalidInput("recipe", str(error)) from None
-    chosen = {"ai_agent_id", "max_step", "browser_profile"}
+    chosen = {"ai_agent_id", "max_step", "browser_profile", "time_zone"}
     return request.model_copy(update=schedule.model_dump(include=chosen, exclude_none=True))
 
 

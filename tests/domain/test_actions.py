@@ -1,7 +1,7 @@
 import pytest
 
 from handiwork.domain.actions import Target
-from handiwork.domain.recipes import Element
+from handiwork.domain.procedures import Element
 
 
 @pytest.mark.parametrize("kind", [Target, Element])

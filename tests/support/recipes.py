@@ -121,6 +121,23 @@ async def replay(app, name="weather", **parameters):
     return await app.events(f"{RECIPES}/{name}/replay", {"parameters": parameters})
 
 
+async def upload(app, name, text):
+    return (await app.post("/api/v1/files", files={"file": (name, text.encode())})).json()["id"]
+
+
+async def alone(app, model, message, steps, agent="browser", **parts):
+    """Records an agent's steps, and saves them."""
+    model.script = Cast(**{"browser" if agent == "browser" else "worker": steps}, **parts)
+    saved = await save(app, await app.run(message, agent))
+    switch_off(model)
+    return saved
+
+
+def one_task(agent, steps, errand="Go."):
+    task = f"{{agent: {agent}, goal: Go., steps: [{steps}]}}"
+    return f"format: 1\nname: weather\nerrand: {errand}\ntasks: [{task}]"
+
+
 def switch_off(model):
     model.chats.clear()
     model.script = lambda chat: json_response({"error": {"message": "switched off"}}, 401)
@@ -131,7 +148,7 @@ def repairer(*actions, success=True):
     waiting = list(actions)
 
     def script(chat):
-        assert "standing in for one step" in chat.last
+        assert "standing in for one step" in chat.text
         action = waiting.pop(0) if waiting else done("That is all.", success)
         return step(action(chat) if callable(action) else action)
 

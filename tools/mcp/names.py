@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
+PREFIX = "mcp_"
+"""Every action that comes from an MCP server begins with this."""
 
 
 def words(name: str) -> list[str]:
@@ -18,7 +20,7 @@ def aliases(server: str, servers: Iterable[str], tools: Iterable[str]) -> dict[s
     `servers` are all that are configured, so a name does not depend on which of them started.
     """
     prefix = _slugs(servers, 18)[server]
-    return {tool: f"mcp_{prefix}__{slug}" for tool, slug in _slugs(tools, 40).items()}
+    return {tool: f"{PREFIX}{prefix}__{slug}" for tool, slug in _slugs(tools, 40).items()}
 
 
 def _slugs(names: Iterable[str], longest: int) -> dict[str, str]:

@@ -20,7 +20,7 @@ from ...domain.addresses import (
     private_kind,
     within,
 )
-from ...domain.errors import ActionError, ConfigError
+from ...domain.errors import ActionError, ConfigError, Unreachable
 from ...domain.proxies import Upstream, upstream_for
 from ...domain.settings import Settings
 
@@ -106,7 +106,7 @@ class Guard:
             self._seen_public.add(target.host)
             return Route(upstream=upstream)
         if not addresses:
-            raise ActionError(f"Cannot find the host {target.host}: DNS has no address for it.")
+            raise Unreachable(f"Cannot find the host {target.host}: DNS has no address for it.")
         if public:
             self._seen_public.add(target.host)
         allowed = [a for a in addresses if self._is_allowed(target, a) or a in public]

@@ -15,7 +15,7 @@ import h11
 from python_socks import ProxyError
 
 from ...domain.addresses import Endpoint, canonical_host
-from ...domain.errors import ActionError
+from ...domain.errors import ActionError, Unreachable
 from ...domain.proxies import Upstream
 from .guard import Guard, Route
 from .upstream import Streams, connect, login_headers, tunnel
@@ -120,7 +120,7 @@ def unreachable(target: Endpoint, route: Route, error: BaseException) -> ActionE
     else:
         reason = str(error) or type(error).__name__
     through = f" through {route.upstream}" if route.upstream else ""
-    return ActionError(f"Cannot reach {target}{through}: {reason}.")
+    return Unreachable(f"Cannot reach {target}{through}: {reason}.")
 
 
 async def _first_to_answer(addresses: tuple[str, ...], port: int) -> Streams:

@@ -36,6 +36,12 @@ async def ask_and_build(
 
     `extra` is fenced text that the model gets as far as there is room.
     """
+    if brief.spec is not None:
+        try:
+            given = shape.parse(brief.spec)
+        except ValueError as error:
+            raise SpecError(str(error)) from None
+        return await build(given)
     problem = ""
     for attempt in range(1, _ATTEMPTS + 1):
         taken = count_tokens(system + compact_json(shape.schema)) + _FRAME_TOKENS

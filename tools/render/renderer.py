@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Any
 
 from ...domain.actions import ActionResult
 from ...domain.datasets import DatasetOutline
@@ -18,6 +19,8 @@ class Brief:
     """Earlier sub-tasks' results and the conversation so far, fenced and ready for a prompt."""
     datasets: list[DatasetOutline]
     """The session's, oldest first."""
+    spec: dict[str, Any] | None = None
+    """With a recipe's spec no model is asked, and one that does not fit raises SpecError."""
 
 
 Printer = Callable[[str], Awaitable[bytes]]

@@ -1,4 +1,4 @@
-"""Finding the values that came from the user's message, and naming them."""
+"""These functions find the values that came from the user's message, and name them."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,8 +6,9 @@ from itertools import count
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ....domain.errors import InvalidInput
-from ..blanks import CODE
-from ..deeds import RENDER, Deed
+from ....nodes.recorded import RecordedAction, reads_a_list
+from ....tools.procedures.blanks import CODE
+from .trace import is_rendering
 
 URL = re.compile(r"https?://[!-~]+")
 SECRET = re.compile(r"\{\{.*?\}\}")
@@ -43,7 +44,7 @@ _NAMES = {
 
 
 def pattern_of(value: str) -> str:
-    """Matches the value, but not inside a longer word or number."""
+    """Return a pattern that matches the value, but not inside a longer word or number."""
     before = r"(?<![A-Za-z0-9])" if re.match("[A-Za-z0-9]", value) else ""
     after = r"(?![A-Za-z0-9])" if re.match("[A-Za-z0-9]", value[-1]) else ""
     if is_number(value):
@@ -59,15 +60,21 @@ def mentions(text: str, value: str) -> bool:
     return bool(re.search(pattern_of(value), text, re.IGNORECASE))
 
 
-def find_parameters(deeds: Iterable[Deed], said: str, given: dict[str, str]) -> dict[str, str]:
-    """Each value by its name. `given` are those that the user has named."""
+def takes_a_count(action: RecordedAction) -> bool:
+    return reads_a_list(action.traits) or is_rendering(action)
+
+
+def find_parameters(
+    actions: Iterable[RecordedAction], said: str, given: dict[str, str]
+) -> dict[str, str]:
+    """Return each value by its name. `given` are those that the user has named."""
     for name, value in given.items():
         if not re.fullmatch(r"\w{1,40}", name) or _is_reserved(name):
             raise InvalidInput("parameters", f"{name!r} cannot be a parameter's name")
         if not value or not mentions(said, value):
             raise InvalidInput("parameters", f"the run's message does not hold {value!r}")
     found, prose = dict(given), SECRET.sub(" ", URL.sub(" ", said))
-    for label, value in (pair for deed in deeds for pair in _candidates(deed, said)):
+    for label, value in (pair for action in actions for pair in _candidates(action, said)):
         if value in found.values() or len(found) >= _MOST:
             continue
         if label == "url" or _is_the_users(value, prose):
@@ -82,20 +89,20 @@ def _is_the_users(value: str, prose: str) -> bool:
     return times == 1 if is_number(value) else times > 0 and len(value) > 1
 
 
-def _candidates(deed: Deed, said: str) -> Iterator[tuple[str, str]]:
-    """Values that steer what an action does, each with the best label that there is for it."""
-    target = deed.intent.targets.get("index")
+def _candidates(action: RecordedAction, said: str) -> Iterator[tuple[str, str]]:
+    """Yield the values that steer what an action does, each with its best label."""
+    target = action.target
     if (
-        deed.call.name == "click_element"
+        action.traits.effect == "presses"
         and target
         and target.role in _CHOICES
         and target.name in said
     ):
         yield "choice", target.name
-    for name, value in deed.call.arguments.items():
-        if name in ("count", "limit") and deed.call.name in ("collect", RENDER) and value:
+    for name, value in action.call.arguments.items():
+        if name in ("count", "limit") and takes_a_count(action) and value:
             yield "count", str(value)
-        elif not isinstance(value, str) or name in _NOT_VALUES or deed.call.name == RENDER:
+        elif not isinstance(value, str) or name in _NOT_VALUES or is_rendering(action):
             continue
         elif name == "url":
             yield from _in_url(value, said)
@@ -110,9 +117,9 @@ def _candidates(deed: Deed, said: str) -> Iterator[tuple[str, str]]:
 
 
 def _in_url(url: str, said: str) -> Iterator[tuple[str, str]]:
-    """The longest address of the message that it starts with, and the values in the rest."""
+    """Yield the message's longest address that it starts with, and the values in the rest."""
     named = [each.rstrip(".,;:!?)'\"") for each in URL.findall(said)]
-    starts = (each for each in named if re.match(rf"{re.escape(each)}((?<=/)|(?![\w.:-]))", url))
+    starts = (each for each in named if re.match(rf"{re.escape(each)}((?<=/)|(?![\t.:-]))", url))
     start = url if URL.match(url) and url in said.split() else max(starts, key=len, default="")
     if start:
         yield "url", start

@@ -1,17 +1,15 @@
-"""Telling the actions that mattered from the dead ends. Where in doubt, an action stays."""
+"""These functions tell the actions that mattered from dead ends. Where in doubt, one stays."""
 
 import re
 from dataclasses import replace
 from itertools import pairwise
 
 from ....nodes.agents import RENDERERS
+from ....nodes.recorded import INDEX, RecordedAction, reads_a_list
 from ....tools.net.addresses import site_of
-from ..deeds import PASSIVE, RENDER, Deed
 from .marks import is_for_a_person, is_written
-from .trace import Trace, Work, outputs
+from .trace import RecordedTask, Trace, is_rendering, outputs
 
-_OPENS = ("go_to_url", "web_search")
-_TABS = ("open_tab", "switch_tab", "close_tab")
 _ASKS = re.compile(
     r"\b(?:wh(?:at|o|ich|en|ere|y)|how|find|tell|read|look|check|summar\w+|list|report|compare)\b"
     r"|\?(?!\w)|[？吗哪谁查找读看]|多少|什么|告诉|总结|比较",
@@ -19,174 +17,203 @@ _ASKS = re.compile(
 )
 
 
-def prune(trace: Trace) -> list[Work]:
-    """The sub-tasks that mattered, each with the deeds that did."""
-    needed = with_inputs(trace, _results(trace), [d for w in trace.works for d in w.deeds])
-    kept: list[Work] = []
-    for work in reversed(trace.works):
-        continued = any(later.tabs == work.tabs for later in kept)
-        reports = not continued and _reports(trace, work, needed, kept)
-        own = work.run_id == trace.run.id
+def prune(trace: Trace, sources: set[str]) -> list[RecordedTask]:
+    """Return the sub-tasks that mattered, each with the actions that did.
+
+    `sources` are the ids of the datasets that values were taken from.
+    """
+    everything = [action for task in trace.tasks for action in task.actions]
+    copied = {action for action in everything if outputs(action) & sources}
+    needed = with_inputs(trace, _results(trace) | copied, everything)
+    kept: list[RecordedTask] = []
+    for task in reversed(trace.tasks):
+        continued = any(later.tabs == task.tabs for later in kept)
+        reports = not continued and _reports(trace, task, needed, kept)
+        own = task.run_id == trace.run.id
         # What it did may have been its point, or a choice that a site remembers for a later one.
-        acted = own and work.success and any(map(_leaves_a_mark, work.deeds))
-        asked = own and any(map(is_for_a_person, work.deeds))
-        if continued or reports or acted or asked or needed.intersection(work.deeds):
-            deeds = _that_mattered(trace, work, needed, reports=reports)
-            if deeds or reports:
-                kept.insert(0, replace(work, deeds=deeds, reports=reports))
+        acted = own and task.success and any(map(_leaves_a_mark, task.actions))
+        asked = own and any(map(is_for_a_person, task.actions))
+        if continued or reports or acted or asked or needed.intersection(task.actions):
+            actions = _that_mattered(trace, task, needed, reports=reports)
+            if actions or reports:
+                kept.insert(0, replace(task, actions=actions, reports=reports))
     return kept
 
 
-def with_inputs(trace: Trace, deeds: set[Deed], among: list[Deed]) -> set[Deed]:
-    """These deeds, and those that made what they read."""
-    makers = {made: deed for deed in among for made in outputs(deed)}
-    needed, waiting = set[Deed](), list(deeds)
+def with_inputs(
+    trace: Trace, actions: set[RecordedAction], among: list[RecordedAction]
+) -> set[RecordedAction]:
+    """Return these actions, and those that made what they read."""
+    makers = {made: action for action in among for made in outputs(action)}
+    needed, waiting = set[RecordedAction](), list(actions)
     while waiting:
-        if (deed := waiting.pop()) not in needed:
-            needed.add(deed)
-            waiting += [makers[name] for name in trace.inputs(deed) if name in makers]
+        if (action := waiting.pop()) not in needed:
+            needed.add(action)
+            waiting += [makers[name] for name in trace.inputs(action) if name in makers]
     return needed
 
 
-def _results(trace: Trace) -> set[Deed]:
-    """The deeds whose effect or product the user wanted for itself."""
-    own = [work for work in trace.works if work.run_id == trace.run.id]
-    own_deeds = [deed for work in own for deed in work.deeds]
-    standing = [w for n, w in enumerate(own) if not _was_redone(w, own[n + 1 :])]
-    results = {deed for deed in own_deeds if deed.result.writes or deed.intent.risk}
-    results |= {deed for work in standing for deed in work.deeds if deed.result.files}
-    everything = [deed for work in trace.works for deed in work.deeds]
-    shown = with_inputs(trace, {d for d in results if d.call.name == RENDER}, everything)
+def _results(trace: Trace) -> set[RecordedAction]:
+    """Return the actions whose effect or product the user wanted for itself."""
+    own = [task for task in trace.tasks if task.run_id == trace.run.id]
+    own_actions = [action for task in own for action in task.actions]
+    standing = [t for n, t in enumerate(own) if not _was_redone(t, own[n + 1 :])]
+    results = {action for action in own_actions if action.result.writes or action.intent.risk}
+    results |= {action for task in standing for action in task.actions if action.result.files}
+    results |= {
+        action for task in own if task.loop and _sends_rows(task) for action in task.actions
+    }
+    everything = [action for task in trace.tasks for action in task.actions]
+    shown = with_inputs(trace, {a for a in results if is_rendering(a)}, everything)
     drawn = shown and not any(map(is_written, shown))
-    used = {name for deed in own_deeds for name in trace.inputs(deed)}
-    for work in standing:
-        makers = [deed for deed in work.deeds if deed.result.datasets]
+    used = {name for action in own_actions for name in trace.inputs(action)}
+    for task in standing:
+        makers = [action for action in task.actions if action.result.datasets]
         # Where a page shows the result, only a last query may have been for the answer too.
-        for deed in makers[-1:] if drawn else makers:
-            again = any(_repeats(later, deed) for later in makers[makers.index(deed) + 1 :])
-            stray = drawn and deed.call.name != "query" and shown.intersection(makers)
-            if not (again or stray or used.intersection(deed.result.datasets)):
-                results.add(deed)
+        for action in makers[-1:] if drawn else makers:
+            again = any(_repeats(later, action) for later in makers[makers.index(action) + 1 :])
+            stray = drawn and action.traits.effect != "queries" and shown.intersection(makers)
+            if not (again or stray or used.intersection(action.result.datasets)):
+                results.add(action)
     return results
 
 
-def _was_redone(work: Work, later: list[Work]) -> bool:
-    failed = not (work.success and work.passed)
+def _sends_rows(task: RecordedTask) -> bool:
+    """A loop that was never learnt may have sent something, for all that is known here."""
+    ways = task.loop.learnt.ways if task.loop else []
+    return not ways or any(way.sends for way in ways)
+
+
+def _was_redone(task: RecordedTask, later: list[RecordedTask]) -> bool:
+    failed = not (task.success and task.passed)
     return failed and any(
-        w.agent == work.agent and w.success and w.tabs != work.tabs for w in later
+        t.agent == task.agent and t.success and t.tabs != task.tabs for t in later
     )
 
 
-def _repeats(later: Deed, deed: Deed) -> bool:
-    """The same table of the same page, collected again with no step between that could alter it."""
-    targets = deed.intent.targets.get("index"), later.intent.targets.get("index")
+def _repeats(later: RecordedAction, action: RecordedAction) -> bool:
+    """Say whether the same table was collected again, with no step between that could alter it."""
+    targets = action.target, later.target
     return (
         bool(targets[0])
         and targets[0] == targets[1]
-        and later.place.step == deed.place.step + 1
+        and later.place.step == action.place.step + 1
         and later.place.position == 0
-        and later.url == deed.url
+        and later.url == action.url
     )
 
 
-def _reports(trace: Trace, work: Work, needed: set[Deed], later: list[Work]) -> bool:
-    """Whether what the sub-task had to give was words, which only a model can read afresh."""
+def _reports(
+    trace: Trace, task: RecordedTask, needed: set[RecordedAction], later: list[RecordedTask]
+) -> bool:
+    """Say whether the sub-task had to give words, which only a model can read afresh."""
     if (
-        work.agent in RENDERERS
-        or work.run_id != trace.run.id
-        or not (work.success and work.stage[2])
+        task.agent in RENDERERS
+        or task.loop
+        or task.run_id != trace.run.id
+        or not (task.success and task.stage[2])
     ):
         return False
-    if any(outputs(deed) or deed.intent.risk for deed in needed.intersection(work.deeds)):
+    if any(outputs(action) or action.intent.risk for action in needed.intersection(task.actions)):
         return False
-    if any(is_written(deed) for each in later for deed in each.deeds):
+    if any(is_written(action) for each in later for action in each.actions):
         return True
-    if any(d.result.datasets for each in later if each.stage > work.stage for d in each.deeds):
+    if any(a.result.datasets for each in later if each.stage > task.stage for a in each.actions):
         return False  # It found the way for a later one.
-    return not any(map(_leaves_a_mark, work.deeds)) or bool(_ASKS.search(trace.run.request.message))
+    return not any(map(_leaves_a_mark, task.actions)) or bool(
+        _ASKS.search(trace.run.request.message)
+    )
 
 
-def _that_mattered(trace: Trace, work: Work, needed: set[Deed], *, reports: bool) -> list[Deed]:
-    last_needed = max((n for n, deed in enumerate(work.deeds) if deed in needed), default=-1)
-    feeds_prose = reports or any(is_written(deed) for deed in needed.intersection(work.deeds))
+def _that_mattered(
+    trace: Trace, task: RecordedTask, needed: set[RecordedAction], *, reports: bool
+) -> list[RecordedAction]:
+    last_needed = max((n for n, action in enumerate(task.actions) if action in needed), default=-1)
+    feeds_prose = reports or any(is_written(action) for action in needed.intersection(task.actions))
 
-    def matters(position: int, deed: Deed) -> bool:
-        if deed in needed or deed.call.name == "ask_human":
-            return deed in needed or is_for_a_person(deed)
-        if deed.result.datasets or deed.result.files:
-            return reports or (deed.call.name == "collect" and deed.result.changed)
-        if deed.call.name == "extract_content":
+    def matters(position: int, action: RecordedAction) -> bool:
+        if action in needed or action.traits.effect == "asks":
+            return action in needed or is_for_a_person(action)
+        if action.result.datasets or action.result.files:
+            return reports or (reads_a_list(action.traits) and action.result.changed)
+        if action.traits.needs_model == "to read":
             return feeds_prose or position > last_needed
-        return work.agent == "browser" or feeds_prose or deed.may_write
+        return task.agent == "browser" or feeds_prose or action.may_write
 
-    deeds = [deed for position, deed in enumerate(work.deeds) if matters(position, deed)]
-    if work.agent != "browser":
-        return deeds
-    deeds = [a for a, b in pairwise([*deeds, None]) if a and not _is_overwritten(a, b)]
+    actions = [action for position, action in enumerate(task.actions) if matters(position, action)]
+    if task.agent != "browser":
+        return actions
+    actions = [a for a, b in pairwise([*actions, None]) if a and not _is_overwritten(a, b)]
     if any(
-        deed.call.name in _TABS
-        for each in trace.works
-        if each.tabs == work.tabs
-        for deed in each.deeds
+        action.traits.uses_tabs
+        for each in trace.tasks
+        if each.tabs == task.tabs
+        for action in each.actions
     ):
-        return deeds  # Tabs go by number, so none may be left out.
-    vital = needed | {d for d in deeds if d.call.name in ("ask_human", "extract_content")}
-    said = " ".join(trace.messages[work.run_id]).casefold()
-    return _without_detours(_without_returns(deeds, vital, said), vital, said)
+        return actions  # Tabs go by number, so none may be left out.
+    vital = needed | {a for a in actions if a.traits.effect == "asks" or a.traits.needs_model}
+    said = " ".join(trace.messages[task.run_id]).casefold()
+    return _without_detours(_without_returns(actions, vital, said), vital, said)
 
 
-def _is_overwritten(deed: Deed, following: Deed | None) -> bool:
-    if not following or not deed.call.name == following.call.name == "input_text":
+def _is_overwritten(action: RecordedAction, following: RecordedAction | None) -> bool:
+    if not following or not action.traits.effect == following.traits.effect == "types":
         return False
-    same = deed.call.arguments["index"] == following.call.arguments["index"]
-    return same and not deed.result.writes
+    same = action.call.arguments[INDEX] == following.call.arguments[INDEX]
+    return same and not action.result.writes
 
 
-def _leaves_a_mark(deed: Deed, said: str = "") -> bool:
-    """Anything but looking, or following a link that the user did not name."""
-    target = deed.intent.targets.get("index")
-    if deed.call.name == "click_element" and target and target.role == "link":
+def _leaves_a_mark(action: RecordedAction, said: str = "") -> bool:
+    """Anything leaves a mark but looking, or following a link that the user did not name."""
+    target = action.target
+    if action.traits.effect == "presses" and target and target.role == "link":
         return (
-            bool(deed.result.writes)
-            or not deed.result.changed
+            bool(action.result.writes)
+            or not action.result.changed
             or bool(said and target.name.casefold() in said)
         )
-    return deed.may_write and deed.call.name not in ("collect", "run_python")
+    return action.may_write and action.traits.effect != "gathers"
 
 
-def _without_returns(deeds: list[Deed], vital: set[Deed], said: str) -> list[Deed]:
-    """A link that was followed and come back from, with nothing gained."""
-    kept: list[Deed] = []
-    for deed in deeds:
+def _without_returns(
+    actions: list[RecordedAction], vital: set[RecordedAction], said: str
+) -> list[RecordedAction]:
+    """Leave out each link that was followed and come back from, with nothing gained."""
+    kept: list[RecordedAction] = []
+    for action in actions:
         start = len(kept) - 1
-        while start >= 0 and kept[start].call.name in PASSIVE:
+        while start >= 0 and kept[start].traits.effect == "waits":
             start -= 1
-        left = kept[start] if deed.call.name == "go_back" and start >= 0 else None
-        opened = left and (left.call.name in _OPENS or (left.may_write and left.url != deed.url))
+        left = kept[start] if action.traits.effect == "returns" and start >= 0 else None
+        opened = left and (
+            left.traits.effect == "opens" or (left.may_write and left.url != action.url)
+        )
         if left and opened and left not in vital and not _leaves_a_mark(left, said):
             del kept[start:]
         else:
-            kept.append(deed)
+            kept.append(action)
     return kept
 
 
-def _without_detours(deeds: list[Deed], vital: set[Deed], said: str) -> list[Deed]:
-    """A visit that led nowhere before another address was opened."""
-    if any(deed.call.name == "go_back" for deed in deeds):
-        return deeds
-    kept: list[Deed] = []
-    visit: list[Deed] = []
-    for deed in deeds:
-        if deed.call.name in _OPENS:
-            site = site_of(deed.call.arguments.get("url", ""))
-            marked = (d for d in visit if _leaves_a_mark(d, said))
-            if vital.intersection(visit) or any(not site or _is_akin(d.url, site) for d in marked):
+def _without_detours(
+    actions: list[RecordedAction], vital: set[RecordedAction], said: str
+) -> list[RecordedAction]:
+    """Leave out each visit that led nowhere before another address was opened."""
+    if any(action.traits.effect == "returns" for action in actions):
+        return actions
+    kept: list[RecordedAction] = []
+    visit: list[RecordedAction] = []
+    for action in actions:
+        if action.traits.effect == "opens":
+            site = site_of(action.call.arguments.get("url", ""))
+            marked = (each for each in visit if _leaves_a_mark(each, said))
+            if vital.intersection(visit) or any(not site or _is_akin(a.url, site) for a in marked):
                 kept += visit
             visit = []
-        visit.append(deed)
+        visit.append(action)
     return kept + visit
 
 
 def _is_akin(url: str, site: str) -> bool:
-    """Whether the two may share cookies."""
+    """Say whether the two may share cookies."""
     return site_of(url) in ("", site)

@@ -1,63 +1,62 @@
-"""A finished run as a recipe."""
+"""These functions turn a finished run into a recipe."""
 
 import asyncio
-from datetime import datetime
+from datetime import date
 
 from pydantic import ValidationError
 
 from ....domain.errors import Conflict, InvalidInput
-from ....domain.recipes import FORMAT, Recipe, Step, Task, blanks_in, texts_in
+from ....domain.procedures import Step
+from ....domain.recipes import FORMAT, RENDER, Recipe, Task, blanks_in, texts_in
 from ....domain.runs import Run
 from ....nodes.agents import RENDERERS
+from ....nodes.control import done
+from ....nodes.recorded import RecordedAction
 from ....store.store import Store
-from ..deeds import Deed
+from .data_values import sources_of, without_constants
+from .loops import loop_task
 from .marks import is_for_a_person
+from .origins import Origins
 from .parameters import find_parameters, mentions
 from .pruning import prune
 from .steps import StepWriter
 from .templates import PROSE, template
-from .trace import Trace, Work, outputs, trace_of
+from .trace import RecordedTask, Trace, outputs, trace_of
 
 
-async def record(store: Store, run: Run, named: dict[str, str]) -> tuple[Recipe, dict[str, str]]:
-    """The recipe, and the id that each of its datasets had in the run."""
+async def record(
+    store: Store, run: Run, named: dict[str, str], today: date
+) -> tuple[Recipe, dict[str, str]]:
+    """Return the recipe, and the id that each of its datasets had in the run."""
     trace = await trace_of(store, run)
     try:
-        return await asyncio.to_thread(_record, trace, named)
+        return await asyncio.to_thread(_record, trace, named, today)
     except ValidationError as error:
         raise Conflict(f"Run {run.id} does not fit a recipe: {error.errors()[0]['msg']}") from None
 
 
-def read_later(trace: Trace, deeds: list[Deed]) -> set[str]:
-    """The files' ids and the answers that some deed took up."""
-    typed = {text for deed in deeds for text in texts_in([*deed.call.arguments.values()])}
-    return {name for deed in deeds for name in trace.inputs(deed)} | typed
+def read_later(trace: Trace, actions: list[RecordedAction]) -> set[str]:
+    """Return the ids of the files, and the answers, that some action took up."""
+    typed = {text for action in actions for text in texts_in([*action.call.arguments.values()])}
+    return {name for action in actions for name in trace.inputs(action)} | typed
 
 
-def _record(trace: Trace, named: dict[str, str]) -> tuple[Recipe, dict[str, str]]:
+def _record(trace: Trace, named: dict[str, str], today: date) -> tuple[Recipe, dict[str, str]]:
     run = trace.run
-    works = prune(trace) or [_answer_alone(trace)]
-    deeds = [deed for work in works for deed in work.deeds]
-    wanted = read_later(trace, deeds)
-    attached = [d for f, d in trace.attachments if f.run_id == run.id or wanted & outputs(d)]
-    _check_inputs(trace, deeds, attached)
-    said = _said(trace, works)
-    parameters = find_parameters(deeds, said, named)
-    writer = StepWriter(
-        trace, said, parameters, datetime.fromtimestamp(run.created_ms / 1000).date()
-    )
-    attachments = [writer.outputs(deed, wanted | outputs(deed)) for deed in attached]
-    tasks = _tasks(trace, works, writer, wanted, parameters)
-    used = blanks_in(
-        [
-            step.model_dump()
-            for task in tasks
-            for step in task.steps
-            if step.do != "render" or "limit" in step.arguments
-        ]
-    )
-    if unused := named.keys() - used:
-        raise InvalidInput("parameters", f"no step of the run used {named[min(unused)]!r}")
+    origins = Origins(trace, _said(trace, trace.tasks))
+    sources = sources_of(origins, prune(trace, set()))
+    kept = prune(trace, sources) or [_answer_alone(trace)]
+    actions = [action for task in kept for action in task.actions]
+    wanted = read_later(trace, actions) | sources
+    attached = [a for f, a in trace.attachments if f.run_id == run.id or wanted & outputs(a)]
+    _check_inputs(trace, actions, attached)
+    said = _said(trace, kept)
+    parameters = find_parameters(actions, said, named)
+    values = without_constants(trace, origins, kept, said)
+    writer = StepWriter(trace, said, parameters, today, values)
+    attachments = [writer.outputs(action, wanted | outputs(action)) for action in attached]
+    tasks = _tasks(trace, values.tasks, writer, wanted)
+    _check_all_used(named, tasks, values.tasks)
     recipe = Recipe(
         format=FORMAT,
         name="recipe",
@@ -69,79 +68,94 @@ def _record(trace: Trace, named: dict[str, str]) -> tuple[Recipe, dict[str, str]
     return recipe, {name: made for made, name in writer.datasets.items()}
 
 
-def _answer_alone(trace: Trace) -> Work:
-    """For a run in which the model answered without doing anything."""
-    agent = next((w.agent for w in trace.works if w.agent not in RENDERERS), "tools")
-    return Work(agent, trace.run.request.message, (0, 0, True), "", [], trace.run.id, reports=True)
+def _answer_alone(trace: Trace) -> RecordedTask:
+    """Make the task of a run in which the model answered without doing anything."""
+    agent = next((task.agent for task in trace.tasks if task.agent not in RENDERERS), "tools")
+    run = trace.run
+    return RecordedTask(agent, run.request.message, (0, 0, True), "", [], run.id, reports=True)
 
 
-def _check_inputs(trace: Trace, deeds: list[Deed], attached: list[Deed]) -> None:
-    made = {name for deed in (*attached, *deeds) for name in outputs(deed)}
-    read = {name for deed in deeds for name in trace.inputs(deed)} & trace.datasets.keys()
+def _check_inputs(
+    trace: Trace, actions: list[RecordedAction], attached: list[RecordedAction]
+) -> None:
+    made = {name for action in (*attached, *actions) for name in outputs(action)}
+    read = {name for action in actions for name in trace.inputs(action)} & trace.datasets.keys()
     if lost := read - made:
         raise Conflict(
             f"Run {trace.run.id} used {min(lost)}, and how that was made is not on record."
         )
 
 
-def _said(trace: Trace, works: list[Work]) -> str:
-    """The user's messages and answers, in the runs that the recipe draws on."""
-    runs = {trace.run.id, *(work.run_id for work in works)}
+def _check_all_used(named: dict[str, str], tasks: list[Task], kept: list[RecordedTask]) -> None:
+    steps = [s for t in tasks for s in t.steps if s.do != RENDER or "limit" in s.arguments]
+    used = blanks_in([*(step.model_dump() for step in steps), *(t.goal for t in tasks if t.loop)])
+    used |= {name for task in tasks if task.loop for name in task.steps[0].assumes}
+    # A model that does a task reads the whole errand.
+    if (unused := named.keys() - used) and all(task.left_to_model is None for task in kept):
+        raise InvalidInput("parameters", f"no step of the run used {named[min(unused)]!r}")
+
+
+def _said(trace: Trace, tasks: list[RecordedTask]) -> str:
+    """Return the user's messages and answers, in the runs that these tasks belong to."""
+    runs = {trace.run.id, *(task.run_id for task in tasks)}
     lines = []
     for run_id, messages in trace.messages.items():
-        deeds = (deed for work in trace.works if work.run_id == run_id for deed in work.deeds)
-        answers = [deed.answer for deed in deeds if deed.answer and not is_for_a_person(deed)]
+        actions = (a for task in trace.tasks if task.run_id == run_id for a in task.actions)
+        answers = [a.answer for a in actions if a.answer and not is_for_a_person(a)]
         lines += [*messages, *answers] if run_id in runs else []
     return "\n".join(lines)
 
 
 def _tasks(
-    trace: Trace,
-    works: list[Work],
-    writer: StepWriter,
-    wanted: set[str],
-    parameters: dict[str, str],
+    trace: Trace, kept: list[RecordedTask], writer: StepWriter, wanted: set[str]
 ) -> list[Task]:
     tasks: list[Task] = []
-    for position, work in enumerate(works):
-        beside = [each for each in works[:position] if each.stage == work.stage]
-        made = {name for each in beside for deed in each.deeds for name in outputs(deed)}
-        earlier = [n for n, each in enumerate(works[:position], 1) if each.tabs == work.tabs]
+    for position, recorded in enumerate(kept):
+        beside = [each for each in kept[:position] if each.stage == recorded.stage]
+        made = {name for each in beside for action in each.actions for name in outputs(action)}
+        earlier = [n for n, each in enumerate(kept[:position], 1) if each.tabs == recorded.tabs]
         if not earlier:
             writer.begin_tabs()
-        goal = writer.prose(work.goal)
-        steps = [writer.step(deed, wanted) for deed in work.deeds]
-        if work.reports:
-            steps.append(Step(do="done", needs_model="to read"))
-        if work.agent not in RENDERERS and not earlier and work.stage[2]:
-            _tie(work, steps, parameters, trace)
-        needs = blanks_in([goal, *(step.model_dump() for step in steps)])
-        names = {
-            name
-            for each in tasks[len(tasks) - len(beside) :]
-            for s in each.steps
-            for name in (*s.makes, *s.gives)
-        }
-        together = bool(beside) and not (
-            needs & names or any(made & trace.inputs(d) for d in work.deeds)
+        if recorded.loop:
+            task = loop_task(trace, writer, recorded, recorded.loop)
+        else:
+            task = _task(writer, recorded, wanted)
+            if recorded.agent not in RENDERERS and not earlier and recorded.stage[2]:
+                _tie(recorded, task.steps, writer.parameters, trace)
+        needs = blanks_in([task.goal, *(step.model_dump() for step in task.steps)])
+        others = [step for each in tasks[len(tasks) - len(beside) :] for step in each.steps]
+        names = {name for step in others for name in (*step.makes, *step.gives)}
+        task.together = bool(beside) and not (
+            needs & names or any(made & trace.inputs(action) for action in recorded.actions)
         )
-        continues = earlier[-1] if earlier else None
-        tasks.append(
-            Task(agent=work.agent, goal=goal, together=together, continues=continues, steps=steps)
-        )
+        task.continues = earlier[-1] if earlier else None
+        tasks.append(task)
     return tasks
 
 
-def _tie(work: Work, steps: list[Step], parameters: dict[str, str], trace: Trace) -> None:
+def _task(writer: StepWriter, task: RecordedTask, wanted: set[str]) -> Task:
+    goal = writer.prose(task.goal)
+    steps = [writer.step(action, wanted) for action in task.actions]
+    if task.reports:
+        steps.append(Step(do=done.name, needs_model="to read"))
+    if task.left_to_model is not None:
+        products = [writer.outputs(action, wanted) for action in task.left_to_model]
+        makes = {name: expected for each in products for name, expected in each.makes.items()}
+        gives = [name for each in products for name in each.gives]
+        steps.append(Step(do=done.name, needs_model="to choose", makes=makes, gives=gives))
+    assumes = {writer.cell_name(name): text for name, text in task.assumes.items()}
+    return Task(agent=task.agent, goal=goal, assumes=assumes, steps=steps)
+
+
+def _tie(task: RecordedTask, steps: list[Step], parameters: dict[str, str], trace: Trace) -> None:
     """A sub-task about a value that none of its steps holds went there by the model's knowledge."""
-    later = (
-        d for w in trace.works if w.tabs == work.tabs and w.stage > work.stage for d in w.deeds
-    )
+    later = (t for t in trace.tasks if t.tabs == task.tabs and t.stage > task.stage)
     used = blanks_in([step.model_dump() for step in steps])
-    fetching = next(
-        (s for s, d in zip(steps, work.deeds, strict=False) if not trace.inputs(d)), None
-    )
-    if fetching and not any(later) and not fetching.needs_model:
+    pairs = zip(steps, task.actions, strict=False)
+    fetching = next((step for step, action in pairs if not trace.inputs(action)), None)
+    if task.left_to_model is not None or any(each.actions for each in later):
+        return
+    if fetching and not fetching.needs_model:
         for name, value in parameters.items():
-            if name not in used and not value.isdigit() and mentions(work.goal, value):
+            if name not in used and not value.isdigit() and mentions(task.goal, value):
                 fetching.assumes[name] = value

@@ -1,16 +1,16 @@
-"""The reverse of filling blanks: from a run's text to a recipe's."""
+"""These functions turn a run's text into a recipe's, which is the reverse of filling blanks."""
 
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from ..blanks import CODE, escaped, fits, open_quote
+from ....tools.procedures.blanks import CODE, escaped, fits, open_quote
 from .parameters import SECRET, is_number, pattern_of
 from .trace import NAMES_DATASETS, dataset_ids
 
 PROSE = "prose"
-"""The kind of an errand, a goal or a title, where case does not matter."""
+"""This is the kind of an errand, a goal or a title, where case does not matter."""
 _AFTER_COMPARISON = re.compile(r"(?:[=<>]|\bLIMIT)\s*'?\Z", re.IGNORECASE)
 _SHORT_DIGITS = 4
 
@@ -20,7 +20,10 @@ _Span = tuple[int, int, str]
 def template(
     text: str, values: Mapping[str, str], datasets: Mapping[str, str], kind: str = ""
 ) -> str:
-    """`datasets` gives each id's name in the recipe, and `kind` is an argument's name or PROSE."""
+    """`datasets` gives each id's name in the recipe, and `kind` is an argument's name or PROSE.
+
+    A key of `values` is a name, or else a whole template that stands for its value.
+    """
     spans = [span for name, value in values.items() for span in _spans(text, name, value, kind)]
     if kind in (*NAMES_DATASETS, PROSE):
         found = (m for m in dataset_ids(text, kind) if m[0].lower() in datasets)
@@ -29,7 +32,7 @@ def template(
     result, end = "", 0
     for start, stop, name in sorted(spans, key=lambda span: (span[0], -span[1])):
         if start >= end and not any(a < stop and start < b for a, b in secrets):
-            result += f"{escaped(text[end:start])}${{{name}}}"
+            result += escaped(text[end:start]) + (name if "${" in name else f"${{{name}}}")
             end = stop
     return result + escaped(text[end:])
 
@@ -60,7 +63,7 @@ def _spans(text: str, name: str, value: str, kind: str) -> Iterator[_Span]:
 
 
 def _is_slight(value: str) -> bool:
-    """So short that it turns up by chance."""
+    """Say whether it is so short that it turns up by chance."""
     return len(value) < (_SHORT_DIGITS if is_number(value) else 2)
 
 

@@ -1,11 +1,12 @@
-"""Everything that a finished run did, with the earlier runs whose data it used."""
+"""A trace holds everything that a finished run did, with the earlier runs whose data it used."""
 
 import re
 from dataclasses import dataclass, field
 
-from ....domain.actions import Call
+from ....domain.actions import Call, Traits
 from ....domain.datasets import Dataset
 from ....domain.files import StoredFile
+from ....domain.jobs import Job, JobEnded, JobKey
 from ....domain.journal import (
     ATTACHMENTS,
     PLANNER,
@@ -16,35 +17,41 @@ from ....domain.journal import (
     Report,
     Verdict,
 )
-from ....domain.recipes import texts_in
+from ....domain.procedures import Loop
+from ....domain.recipes import EVERY_ROW, RENDER, texts_in
 from ....domain.runs import Run
+from ....domain.state import SubTask
 from ....nodes.agents import RENDERERS
+from ....nodes.recorded import RecordedAction, begun_actions, successful
 from ....store.journal import Journal
 from ....store.store import Store
-from ..blanks import CODE, open_quote
-from ..deeds import RENDER, Deed, deeds_of
+from ....tools.procedures.blanks import CODE, open_quote
 
 DATASET_ID = re.compile(r"(?<![A-Za-z0-9_])[dD]\d+(?![A-Za-z0-9_])")
 NAMES_DATASETS = ("sql", "dataset", "markdown", *CODE)
-_MOST_ROUNDS = 100
+_MOST_STEPS = 200
+_READS = Traits(effect="reads")
 
 
 @dataclass(eq=False)
-class Work:
-    """A sub-task."""
-
+class RecordedTask:
     agent: str
     goal: str
     stage: tuple[int, int, bool]
     """Its run's start, its round, and whether it was delegated rather than the planner's own."""
     tabs: str
-    """Equal for those that carry on from one another."""
-    deeds: list[Deed]
+    """This is equal for tasks that carry on from one another."""
+    actions: list[RecordedAction]
     run_id: str
     success: bool = True
     passed: bool = True
     reports: bool = False
     """What the model read for it is part of the result."""
+    loop: Loop | None = None
+    left_to_model: list[RecordedAction] | None = None
+    """If set, a model does the rest of the task, and must make what these actions made."""
+    assumes: dict[str, str] = field(default_factory=dict)
+    """The cells that no step entered, by their dataset's id and their column, as in `d1.Note`."""
 
 
 @dataclass
@@ -52,15 +59,17 @@ class Trace:
     run: Run
     datasets: dict[str, Dataset]
     files: dict[str, StoredFile]
-    works: list[Work] = field(default_factory=list)
-    attachments: list[tuple[StoredFile, Deed]] = field(default_factory=list)
+    tasks: list[RecordedTask] = field(default_factory=list)
+    attachments: list[tuple[StoredFile, RecordedAction]] = field(default_factory=list)
     messages: dict[str, list[str]] = field(default_factory=dict)
     """What the user wrote in each run, oldest run first."""
+    pages: dict[str, str] = field(default_factory=dict)
+    """The text that each address showed when it was first seen."""
 
-    def inputs(self, deed: Deed) -> set[str]:
-        """The ids of the datasets and files that it read."""
+    def inputs(self, action: RecordedAction) -> set[str]:
+        """Return the ids of the datasets and files that the action read."""
         found: set[str] = set()
-        for name, value in deed.call.arguments.items():
+        for name, value in action.call.arguments.items():
             for text in texts_in(value):
                 if name in NAMES_DATASETS:
                     found |= {m[0].lower() for m in dataset_ids(text, name)}
@@ -69,13 +78,17 @@ class Trace:
                     for file in self.files.values()
                     if text in (file.id, file.name) or (name in CODE and file.name in text)
                 }
-        for made in deed.result.datasets:
+        for made in action.result.datasets:
             found |= {name for source in self.datasets[made].sources for name in source.inputs}
-        return found & {*self.datasets, *self.files} - outputs(deed)
+        return found & {*self.datasets, *self.files} - outputs(action)
 
 
-def outputs(deed: Deed) -> set[str]:
-    return {*deed.result.datasets, *deed.result.files}
+def outputs(action: RecordedAction) -> set[str]:
+    return {*action.result.datasets, *action.result.files}
+
+
+def is_rendering(action: RecordedAction) -> bool:
+    return action.call.name == RENDER
 
 
 def dataset_ids(text: str, argument: str) -> list[re.Match[str]]:
@@ -101,59 +114,76 @@ async def empty_trace(store: Store, run: Run) -> Trace:
 
 
 async def trace_of(store: Store, run: Run) -> Trace:
-    trace = await empty_trace(store, run)
-    earlier = await store.runs.find(
-        session_id=run.request.session_id, created_before=run.created_ms
-    )
-    for each in [*reversed(earlier), run]:
-        journal = await journal_of(store, each)
+    trace, session = await empty_trace(store, run), run.request.session_id
+    earlier = await store.runs.find(session_id=session, created_before=run.created_ms)
+    journals = [(each, await journal_of(store, each)) for each in [*reversed(earlier), run]]
+    retried = {key for _, journal in journals for job in journal.all(Job) for key in job.retries}
+    for each, journal in journals:
         trace.messages[each.id] = [
             each.request.message,
             *filter(None, (i.message for i in await journal.inputs())),
         ]
-        trace.works += _works(journal, each)
+        trace.tasks += _tasks_of(journal, each, retried)
         uploads = [f for f in await store.files.of_run(each.id) if f.kind == "upload"]
         for position, upload in enumerate(uploads):
             place = Place(ATTACHMENTS, 1, position)
             if result := journal.get(Performed, place):
                 result.files = [upload.id]
-                trace.attachments.append((upload, Deed(place, Call(name="attach"), result)))
+                read = RecordedAction(place, Call(name=ATTACHMENTS), result, _READS)
+                trace.attachments.append((upload, read))
+    if any(action.traits.effect == "types" for task in trace.tasks for action in task.actions):
+        for snapshot in await store.snapshots.of_session(session):
+            trace.pages.setdefault(snapshot.location, snapshot.text)
     return trace
 
 
-def rendering(journal: Journal, task: str) -> list[Deed]:
-    """A renderer's one deed, whose arguments are the spec that the model settled on."""
+def rendering(journal: Journal, task: str) -> list[RecordedAction]:
+    """Return a renderer's one action, whose arguments are the spec that the model settled on."""
     place = Place(task, 1)
     if not (result := journal.get(Performed, place)) or result.error:
         return []
     specs = [reply.value for at, reply in journal.placed(Reply, task) if at.position]
-    return [Deed(place, Call(name=RENDER, arguments=specs[-1] if specs else {}), result)]
+    call = Call(name=RENDER, arguments=specs[-1] if specs else {})
+    return [RecordedAction(place, call, result, _READS)]
 
 
-def _works(journal: Journal, run: Run) -> list[Work]:
-    works: list[Work] = []
+def _actions_of(journal: Journal, task: SubTask) -> list[RecordedAction]:
+    if task["agent"] in RENDERERS:
+        return rendering(journal, task["id"])
+    if ended := journal.get(JobEnded, Place(task["id"])):
+        call = Call(name=EVERY_ROW, arguments={"dataset": ended.loop.dataset})
+        result = Performed(text="", datasets=[ended.result])
+        return [RecordedAction(Place(task["id"]), call, result, _READS)]
+    return [*successful(begun_actions(journal, task["agent"], Place(task["id"], _MOST_STEPS)))]
+
+
+def _tasks_of(journal: Journal, run: Run, retried: set[JobKey]) -> list[RecordedTask]:
+    """A job that a later one retried is left out, since that one stands for all its rows."""
+    tasks: list[RecordedTask] = []
     verdicts: dict[int, bool] = {}
-    tasks = [briefing.sub_task for briefing in journal.all(Briefing)]
-    for task in sorted(tasks, key=lambda task: (task["round"], task["position"])):
-        name, renders = task["id"], task["agent"] in RENDERERS
-        if verdict := journal.get(Verdict, Place(name)):
+    briefed = [briefing.sub_task for briefing in journal.all(Briefing)]
+    for task in sorted(briefed, key=lambda task: (task["round"], task["position"])):
+        place = Place(task["id"])
+        if verdict := journal.get(Verdict, place):
             verdicts[task["round"]] = verdict.passed
-        work = Work(
+        job, ended = journal.get(Job, place), journal.get(JobEnded, place)
+        if job and (not ended or (run.id, task["id"]) in retried):
+            continue
+        recorded = RecordedTask(
             agent=task["agent"],
-            goal=task["goal"] or run.request.message,
+            goal=job.goal if job else task["goal"] or run.request.message,
             stage=(run.created_ms, task["round"], True),
-            tabs=f"{run.id}/{task['continues'] or name}",
-            deeds=rendering(journal, name)
-            if renders
-            else [*deeds_of(journal, name, task["max_step"])],
+            tabs=f"{run.id}/{task['continues'] or task['id']}",
+            actions=_actions_of(journal, task),
             run_id=run.id,
-            success=bool((report := journal.get(Report, Place(name))) and report.success),
+            success=bool((report := journal.get(Report, place)) and report.success),
             passed=verdicts.get(task["round"], True),
+            loop=ended.loop if ended else None,
         )
-        works.append(work)
+        tasks.append(recorded)
     # Every agent can query and ask, so what the planner did itself goes to one of them.
-    agent = next((work.agent for work in works if work.agent not in RENDERERS), "tools")
-    for deed in deeds_of(journal, PLANNER, _MOST_ROUNDS):
-        stage, tabs = (run.created_ms, deed.place.step, False), f"{run.id}/{deed.place.id}"
-        works.append(Work(agent, run.request.message, stage, tabs, [deed], run.id))
-    return sorted(works, key=lambda work: work.stage)
+    agent = next((task.agent for task in tasks if task.agent not in RENDERERS), "tools")
+    for action in successful(begun_actions(journal, agent, Place(PLANNER, _MOST_STEPS))):
+        stage, tabs = (run.created_ms, action.place.step, False), f"{run.id}/{action.place.id}"
+        tasks.append(RecordedTask(agent, run.request.message, stage, tabs, [action], run.id))
+    return sorted(tasks, key=lambda task: task.stage)

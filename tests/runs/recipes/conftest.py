@@ -25,4 +25,4 @@ async def no_model(serve):
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
     """These sites draw themselves at once, so a missing element is not worth waiting for."""
-    monkeypatch.setattr("handiwork.runs.recipes.replay.finding._PAUSE_SECONDS", 0)
+    monkeypatch.setattr("handiwork.nodes.replay.finding._PAUSE_SECONDS", 0)

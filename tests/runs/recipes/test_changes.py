@@ -1,7 +1,7 @@
 import pytest
 
 from handiwork.domain.datasets import Column, Dataset
-from handiwork.runs.recipes.replay.changes import compare
+from handiwork.runs.recipes.changes import compare
 
 
 def table(names, *rows):

@@ -9,10 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handiwork.domain.errors import ActionError, InvalidInput
-from handiwork.domain.recipes import Element, Expected, Recipe, Step, Task
-from handiwork.runs.recipes.blanks import escaped, fill
+from handiwork.domain.procedures import Element, Expected, Step
+from handiwork.domain.recipes import Recipe, Task
+from handiwork.runs import demo
 from handiwork.runs.recipes.file import read_recipe, write_recipe
 from handiwork.runs.recipes.saving.templates import template
+from handiwork.tools.procedures.blanks import escaped, fill
 
 TODAY = date(2026, 3, 1)
 FORMAT_1 = (Path(__file__).parent / "format_1.yaml").read_text(encoding="utf-8")
@@ -96,7 +98,8 @@ def test_a_file_of_format_1_opens_with_every_key():
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [
-        ("format: 1", "format: 2", "needs a newer Handiwork"),
+        ("format: 1", "format: 3", "needs a newer Handiwork"),
+        ("do: collect", "do: for_each", "task 1: a loop needs `format: 2`"),
         ("format: 1\n", "", "format: Field required"),
         ("optional: true", "optinal: true", "task 1, step 2, optinal: Extra inputs"),
         ("role: table, ", "", "task 1, step 3, find, element, role: Field required"),
@@ -108,7 +111,8 @@ def test_a_file_of_format_1_opens_with_every_key():
         ("version: 3", "version: &a 3\nown: *a", "aliases are not allowed"),
         ("version: 3", "own: true", "own: Extra inputs"),
         ("version: 3", "version: !!python/name:os.getcwd", "line 4"),
-        ("version: 3", 'errand2: "\\ud800"', "is not text in UTF-8"),
+        ("version: 3", 'errand2: "\\ud800"', "is not text"),
+        ("\nname: ", "\nname: my ", "name: use up to 64 letters"),
         (FORMAT_1, "[" * 5000, "is not YAML or JSON"),
         (FORMAT_1, "", "must be a mapping"),
     ],
@@ -158,7 +162,18 @@ def test_a_small_number_is_a_parameter_only_where_it_is_compared_or_limits():
 def test_the_example_in_the_docs_opens():
     docs = (Path(__file__).parents[3] / "docs/recipes.md").read_text(encoding="utf-8")
     example = docs.split("```yaml\n")[1].split("```")[0]
-    assert [task.agent for task in read_recipe(example.encode()).tasks] == ["browser", "chart"]
+    tasks = read_recipe(example.encode()).tasks
+    assert [(task.agent, bool(task.loop)) for task in tasks] == [
+        ("browser", False),
+        ("browser", True),
+        ("chart", False),
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
+def test_a_file_opens_as_an_editor_saved_it(encoding):
+    text = (Path(demo.__file__).parent / "zh.yaml").read_text(encoding="utf-8")
+    assert read_recipe(text.encode(encoding)) == read_recipe(text.encode())
 
 
 def test_dates_count_from_the_day_of_the_replay():

@@ -1,6 +1,6 @@
 import pytest
 
-from handiwork.runs.recipes.replay.finding import is_alike
+from handiwork.nodes.replay.finding import is_alike
 
 
 @pytest.mark.parametrize(

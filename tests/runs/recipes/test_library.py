@@ -8,7 +8,7 @@ from pathlib import Path
 from support.cast import Cast, done
 from support.forked import command
 from support.product import START
-from support.recipes import RECIPES, put, reason, replay, report, save
+from support.recipes import RECIPES, last_rows, one_task, put, reason, replay, report, save
 
 SUM = """
 format: 1
@@ -53,6 +53,27 @@ async def test_bad_requests_name_their_cause_and_start_nothing(app):
             response.text
         )
     assert (await app.get("/api/v1/runs")).json() == []
+
+
+async def test_an_import_names_an_agent_action_or_argument_that_does_not_exist(no_model):
+    for agent, step, problem in (
+        ("pilot", "{do: fly}", "task 1: the agent must be one of"),
+        ("browser", "{do: clik_element}", "task 1, step 1: there is no action 'clik_element'"),
+        ("tools", "{do: go_to_url, with: {url: x}}", "there is no action 'go_to_url'"),
+        ("browser", "{do: go_to_url}", "go_to_url lacks its argument 'url'"),
+        ("browser", "{do: go_back, with: {steps: 2}}", "go_back has no argument 'steps'"),
+        ("chart", "{do: query}", "its only step must be `render`"),
+    ):
+        response = await no_model.post(f"{RECIPES}/import", json={"text": one_task(agent, step)})
+        assert (response.status_code, problem in response.text) == (422, True), response.text
+    assert (await no_model.get(RECIPES)).json() == []
+
+
+async def test_a_dataset_named_result_replays(no_model):
+    twice = "\n  - {do: query, with: {sql: 'SELECT Total * 2 AS Twice FROM ${result}'}}"
+    await put(no_model, SUM.replace("d1:", "result:").rstrip() + twice)
+    events = await replay(no_model, "求和", n=20)
+    assert (events.status, await last_rows(no_model, events, ["Twice"])) == ("completed", [[42]])
 
 
 async def test_only_a_completed_run_is_saved_and_no_name_is_overwritten_unasked(app, model):
@@ -120,5 +141,8 @@ async def test_the_demo_has_receipts_and_opens_its_port_for_that_run_only(serve,
     dataset = await app.dataset(events.run_id, "d1")
     assert (len(dataset["rows"]), dataset["receipts"][11][3]) == (12, [2, "2 mm", True])
     assert "page=3" in dataset["sources"][2]["location"]
+    months = await app.dataset(events.run_id, "d2")
+    assert [row[4:7] for row in months["rows"]][::11] == [[184, 2, "done"], [177, 1, "done"]]
+    assert "/month?" in months["sources"][months["receipts"][11][4][0]]["location"]
     assert app.engine.services.settings.allow_hosts == []
     assert (await app.get(RECIPES)).json() == []

@@ -5,6 +5,7 @@ from support.product import until
 from support.recipes import (
     RECIPES,
     last_rows,
+    one_task,
     put,
     reason,
     repairer,
@@ -29,8 +30,10 @@ async def test_a_replay_draws_fresh_data_with_no_model_and_says_what_changed(
     chart = (await no_model.get(f"/content/open/{detail['artifacts'][0]['id']}")).text
     assert all(f"{high}" in chart.split("<table")[1] for _, high, _ in weather.rows("北京"))
     assert "mild" not in str(events)
-    assert events.of("summary_overview")[0]["data"]["flagged"] == []
+    figures = events.of("summary_overview")[0]["data"]["figures"]
+    assert [figure["state"] for figure in figures] == ["confirmed"] * 12
     assert f"Mon, High: {before[0][1]} → {before[0][1] + 100}" in events.answer
+    assert "and 3 more" in events.answer
     assert [(c["changed"], c["added"], c["removed"]) for c in report(events)["changes"]] == [
         (6, 0, 0)
     ]
@@ -231,13 +234,8 @@ async def test_parallel_and_continued_tasks_and_the_planners_query_replay(app, m
     assert await last_rows(app, events, ("Day", "Rome", "Lima")) == [
         [a[0], a[1], b[1]] for a, b in pairs
     ]
-    assert "| Day | Rome (°C) | Lima (°C) |" in events.answer
+    assert "| Day | Rome | Lima |" in events.answer
     assert events.of("summary_overview")[0]["data"]["flagged"] == []
-
-
-def one_task(agent, steps, errand="Go."):
-    task = f"{{agent: {agent}, goal: Go., steps: [{steps}]}}"
-    return f"format: 1\nname: weather\nerrand: {errand}\ntasks: [{task}]"
 
 
 async def test_an_index_in_a_recipe_is_never_clicked(no_model, site):
@@ -268,8 +266,9 @@ async def test_only_the_users_own_words_open_a_private_host(serve, model, site):
     ("agent", "step", "problem"),
     [
         ("tools", "{do: host_terminal, with: {command: ls}}", "no action 'host_terminal'"),
-        ("browser", "{do: go_to_url}", "url: Field required"),
-        ("pilot", "{do: fly}", "must be one of"),
+        ("tools", "{do: mcp_files__read}", "no action 'mcp_files__read'"),
+        ("browser", "{do: wait, with: {seconds: long}}", "seconds: Input should be"),
+        ("map", "{do: query, with: {sql: SELECT 1}}", "must be one of"),
     ],
 )
 async def test_a_recipe_can_ask_only_for_what_a_model_could(no_model, agent, step, problem):

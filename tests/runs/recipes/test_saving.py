@@ -9,6 +9,7 @@ from support.cast import Cast, click, collect, delegate, done, fill, go, step
 from support.http import Response
 from support.recipes import (
     RECIPES,
+    alone,
     browsing,
     chart_of,
     last_rows,
@@ -19,23 +20,12 @@ from support.recipes import (
     save,
     steps_of,
     switch_off,
+    upload,
 )
 
 
 def query(sql):
     return {"query": {"sql": sql}}
-
-
-async def upload(app, name, text):
-    return (await app.post("/api/v1/files", files={"file": (name, text.encode())})).json()["id"]
-
-
-async def alone(app, model, message, steps, agent="browser", **parts):
-    """Records an agent's steps, and saves them."""
-    model.script = Cast(**{"browser" if agent == "browser" else "worker": steps}, **parts)
-    saved = await save(app, await app.run(message, agent))
-    switch_off(model)
-    return saved
 
 
 async def test_dead_ends_and_a_title_that_states_the_days_data_are_left_out(

@@ -1,3 +1,6 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 from handiwork.domain.recipes import Recipe, Saved
 from handiwork.store.recipes import Recipes
 from support.http import Response
@@ -61,3 +64,18 @@ async def test_a_recipe_that_was_deleted_shows_as_the_error(app, site):
     await Recipes(app.engine.store).remove("rain")
     await strike(app, schedule["nextAt"])
     assert "No recipe is named 'rain'" in (await look(app, schedule))["lastError"]
+
+
+async def test_today_is_the_day_in_the_schedules_time_zone(app):
+    step = {"do": "query", "with": {"sql": "SELECT '${today}' AS Day"}}
+    tasks = [{"agent": "tools", "goal": "Tell the day.", "steps": [step]}]
+    recipe = Recipe(format=2, name="day", errand="It is ${today}.", tasks=tasks)
+    await Recipes(app.engine.store).add(Saved(recipe=recipe))
+    for zone in ("Pacific/Kiritimati", "Pacific/Pago_Pago"):  # They never have the same date.
+        schedule = await create(app, recipe="day", timeZone=zone)
+        run = (await app.post(f"{SCHEDULES}/{schedule['id']}/run")).json()["id"]
+        await app.follow(run)
+        detail = await app.detail(run)
+        day = str(datetime.fromtimestamp(detail["createdAt"] / 1000, ZoneInfo(zone)).date())
+        assert detail["message"] == f"It is {day}."
+        assert (await app.dataset(run, "d1"))["rows"] == [[day]]

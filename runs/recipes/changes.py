@@ -1,12 +1,12 @@
-"""How a dataset differs from the one that the same step made last time."""
+"""These functions find how a dataset differs from the one that its step made last time."""
 
 from collections import Counter
 from typing import Any
 
 from pydantic import Field
 
-from ....domain.datasets import Dataset, Value
-from ....domain.runs import Wire
+from ...domain.datasets import Dataset, Value
+from ...domain.runs import Wire
 
 _EXAMPLES = 10
 _KEY_COLUMNS = 3
@@ -36,9 +36,9 @@ class Changes(Wire):
 
 
 def compare(old: Dataset, new: Dataset) -> Changes | None:
-    """Columns go by name and rows by a key, so a new order of either is no change.
+    """Return the changes, or None if the two have no column in common.
 
-    None if the two have no column in common.
+    Columns go by name and rows by a key, so a new order of either is no change.
     """
     shared = [c for c in new.columns if any(c.name == each.name for each in old.columns)]
     if not (names := [column.name for column in shared]):
@@ -53,6 +53,8 @@ def compare(old: Dataset, new: Dataset) -> Changes | None:
         then, now = ({tuple(row[n] for n in key): row for row in rows} for rows in (before, after))
         added, removed = [k for k in now if k not in then], [k for k in then if k not in now]
         pairs = [(k, then[k], row) for k, row in now.items() if then.get(k, row) != row]
+    if not new.complete:  # A row that was not read may well still be there.
+        removed = []
     cells = [
         CellChange(row=_label(k), column=name, before=_brief(a), after=_brief(b))
         for k, was, row in pairs[:_EXAMPLES]
@@ -79,7 +81,7 @@ def _rows(dataset: Dataset, names: list[str]) -> list[Row]:
 
 
 def _key(candidates: list[int], *tables: list[Row]) -> list[int] | None:
-    """The first column, or else the first few, that tell the rows of both tables apart."""
+    """Return the first column, or else the first few, that tell the rows of both tables apart."""
 
     def tells_apart(key: list[int]) -> bool:
         return all(len({tuple(row[n] for n in key) for row in t}) == len(t) for t in tables)

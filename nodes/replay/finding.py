@@ -1,17 +1,15 @@
-"""Pointing a step at the page's elements. Anything short of certainty is an error."""
+"""These functions point a step at the page's elements. Anything short of certainty is an error."""
 
 import asyncio
 import re
 
-from ....domain.actions import REGIONS, Call, Intent, Target
-from ....domain.errors import ActionError
-from ....domain.recipes import Element, Step
-from ....tools.browser.environment import BrowserEnvironment
-from ....tools.browser.frame import Element as Handle
-from ....tools.browser.intents import INDEX_ARGUMENTS
-from ....tools.browser.reading.script import run
-from ....tools.environment import Environment
-from ..deeds import argument_of
+from ...domain.actions import REGIONS, Call, Intent, Target, Traits
+from ...domain.errors import ActionError
+from ...domain.procedures import Element, Step
+from ...tools.browser.environment import BrowserEnvironment
+from ...tools.environment import Environment
+from ..recorded import argument_of
+from .replay import is_same
 
 _LOOKS, _PAUSE_SECONDS = 4, 0.4
 _MOVING = re.compile(
@@ -20,32 +18,33 @@ _MOVING = re.compile(
     r"|\d[\d,]*(?= ?(?:results?|items?|rows?|records?|entries|matches|[条个项件]))",
     re.IGNORECASE,
 )
-_ONWARD = re.compile(
-    r"\W*(?:next(?: page)?|(?:load|show) more|下一?页|后一?页|加载更多)\W*|[›»>]", re.IGNORECASE
-)
 
 
-async def aim(environment: Environment, step: Step, errand: str) -> Call:
-    """Looks a few times, since a page may still be drawing itself. Raises ActionError."""
+async def aim(environment: Environment, step: Step, traits: Traits, errand: str) -> Call:
+    """Look a few times, since a page may still be drawing itself, or else raise ActionError."""
     for _ in range(_LOOKS - 1 if step.find and not step.optional else 0):
         try:
-            return await _aim(environment, step, errand)
+            return await _aim(environment, step, traits, errand)
         except ActionError:
             await asyncio.sleep(_PAUSE_SECONDS)
-    return await _aim(environment, step, errand)
+    return await _aim(environment, step, traits, errand)
 
 
-async def _aim(environment: Environment, step: Step, errand: str) -> Call:
+async def _aim(environment: Environment, step: Step, traits: Traits, errand: str) -> Call:
     call = Call(name=step.do, arguments=step.arguments)
     wanted = {argument_of(part): element for part, element in step.find.items()}
     for name, element in wanted.items():
-        targets = {name: Target(**element.model_dump(exclude={"form"}))}
         try:  # An intent with a risk is held to its exact context.
-            call = await environment.locate(call, Intent(targets=targets, risk="replay"))
+            call = await environment.locate(call, _intent(name, element, "replay"))
         except ActionError:
-            call = await environment.locate(call, Intent(targets=targets))
+            if isinstance(environment, BrowserEnvironment):
+                wanted[name] = await _as_spelt(environment, element)
+            try:
+                call = await environment.locate(call, _intent(name, wanted[name], "replay"))
+            except ActionError:
+                call = await environment.locate(call, _intent(name, wanted[name], None))
     present = await environment.inspect(call)
-    if present.targets.keys() & {*INDEX_ARGUMENTS, "point"} - wanted.keys():
+    if present.targets.keys() & {*traits.elements, "point"} - wanted.keys():
         raise ActionError("It points at an element by number. Describe the element under `find`.")
     for name, element in wanted.items():
         if name not in present.targets:
@@ -56,19 +55,27 @@ async def _aim(environment: Environment, step: Step, errand: str) -> Call:
     return call
 
 
-async def has_next_page(environment: Environment) -> bool:
-    """Whether the page has a pager that leads on."""
-    if not isinstance(environment, BrowserEnvironment):
-        return False
-    for frame in await (await environment.tab()).frames.all():
-        controls = [
-            c for role in ("link", "button") for c in await frame.run("candidates", role, "")
-        ]
-        for control in (c for c in controls if _ONWARD.fullmatch(c["name"])):
-            pager = await run(Handle(frame, control["id"]), "describePager")
-            if await run(frame, "findPager", pager, 0):
-                return True
-    return False
+def _intent(argument: str, element: Element, risk: str | None) -> Intent:
+    return Intent(targets={argument: Target(**element.model_dump(exclude={"form"}))}, risk=risk)
+
+
+async def _as_spelt(environment: BrowserEnvironment, wanted: Element) -> Element:
+    """Return the element in the page's own letter case, if the page has only one such spelling."""
+    openings = (
+        {wanted.name, wanted.name.lower(), wanted.name.title()} if wanted.role in REGIONS else {""}
+    )
+    found = [
+        each
+        for frame in await (await environment.tab()).frames.all()
+        for opening in openings
+        for each in await frame.run("candidates", wanted.role, opening)
+        if is_same(each["name"], wanted.name)
+    ]
+    spelt: dict[str, str] = {}
+    for key, text in (("name", wanted.name), ("context", wanted.context)):
+        spellings = {each[key] for each in found if is_same(each[key], text)}
+        spelt[key] = spellings.pop() if len(spellings) == 1 else text
+    return wanted.model_copy(update=spelt)
 
 
 def _compare(found: Target, wanted: Element, errand: str | None) -> None:

@@ -1,0 +1,1 @@
+"""These modules replay a recipe: code does its steps, and a model only those that code cannot."""

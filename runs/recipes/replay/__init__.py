@@ -1,1 +1,0 @@
-"""Serving a run's decisions from a recipe."""
