@@ -6,8 +6,6 @@ from datetime import datetime
 from itertools import chain, count
 from typing import Any
 
-import xlsxwriter
-
 from ....domain.language import Language
 from .fonts import CHINESE, LATIN
 
@@ -17,6 +15,8 @@ _NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\\x00-\x1f]")
 class Book:
     def __init__(self, language: Language, *, streamed: bool) -> None:
         """A streamed book keeps one row in memory, so its rows must be written in order."""
+        import xlsxwriter  # It takes 16 MB, which a server that writes no workbook can spare.
+
         self._file = io.BytesIO()
         font = {"font_name": CHINESE if language == "zh" else LATIN, "font_size": 10}
         options = {"constant_memory" if streamed else "in_memory": True}
