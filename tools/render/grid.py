@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from ...domain.datasets import Dataset
+from ...domain.threads import stoppable
 from .receipts import PageReceipts, ShownCell
 from .selection import (
     Library,
@@ -105,7 +106,10 @@ def add_grid(receipts: PageReceipts, spec: TableSpec, *, embedded: bool = True) 
     indexes = chosen_columns(dataset, spec)
     group = indexes.index(column_index(dataset, spec.group_by)) if spec.group_by else None
     columns = [receipts.column(dataset, index) for index in indexes]
-    rows = [[receipts.cell(dataset, r, i) for i in indexes] for r in chosen_rows(dataset, spec)]
+    rows = [
+        [receipts.cell(dataset, r, i) for i in indexes]
+        for r in stoppable(chosen_rows(dataset, spec))
+    ]
     receipts.grids.append(
         {
             "title": spec.title,

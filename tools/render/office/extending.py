@@ -16,6 +16,7 @@ from openpyxl.utils import column_index_from_string, get_column_letter
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
 
 from ....domain.datasets import Dataset
+from ....domain.threads import stoppable
 from ..measure import text_width, without_controls
 from ..receipts import PageReceipts, spans
 from ..selection import SpecError
@@ -77,7 +78,7 @@ def _source_lines(
 def _numbered_rows(page: Any) -> dict[int, Any]:
     """A writer may leave out the addresses of rows and cells that follow one another."""
     rows, number = {}, 0
-    for row in page.find("{*}sheetData"):
+    for row in stoppable(page.find("{*}sheetData")):
         number, column = int(row.get("r", number + 1)), 0
         rows[number] = row
         for cell in row.findall("{*}c"):

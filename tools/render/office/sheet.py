@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ....domain.datasets import Dataset, Value
+from ....domain.threads import stoppable
 from ...data.values.units import split_unit
 from ..charts.numbers import sign_of
 from ..figures import is_number, writer
@@ -88,7 +89,7 @@ def csv_lines(sheet: Sheet) -> list[str]:
     rows = ([sheet.dataset.rows[row][index] for index in sheet.columns] for row in sheet.rows)
     lines, out = [], io.StringIO()
     records = csv.writer(out)
-    for row in (sheet.headings(), *rows):
+    for row in stoppable((sheet.headings(), *rows)):
         # Where the list separator is a semicolon or a tab, a formula could start after one.
         risky = any(isinstance(value, str) and re.search("[;\t]", value) for value in row)
         (csv.writer(out, quoting=csv.QUOTE_ALL) if risky else records).writerow(map(field, row))
