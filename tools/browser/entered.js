@@ -3,7 +3,7 @@
 /** @param {HTMLInputElement} field */
 export function contentOfField(field) {
   const isSecret = field.type === "password" || /password/.test(field.autocomplete ?? "");
-  return [field.value ?? (field.isContentEditable ? field.innerText : ""), isSecret];
+  return [field.value ?? (field.isContentEditable ? field.textContent : ""), isSecret];
 }
 
 /** @param {string[]} typed No field may show one of these. @param {string[]} secrets Nor may any text. */
@@ -18,5 +18,6 @@ export function showsAny(typed, secrets) {
       const shown = String(contentOfField(field)[0]);
       return !isTextless && field.checkVisibility() && typed.some((text) => (text.length > 3 ? shown.includes(text) : shown === text));
     });
+  // biome-ignore lint/performance/useDomNodeTextContent: only what is rendered can be in a picture
   return within(document) || secrets.some((text) => document.body?.innerText.includes(text));
 }

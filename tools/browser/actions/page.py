@@ -66,6 +66,8 @@ async def handle_dialog(
 async def screenshot(env: BrowserEnvironment) -> ActionResult:
     """Save one for the user."""
     tab = await env.tab()
+    if await env.entered.is_shown(tab):
+        raise ActionError("The page shows what the user typed into it, so no picture is kept.")
     name = f"screenshot-{env.scope.now():%H%M%S}.png"
     file = await env.scope.workspace.save_file(
         name, await vision.capture(tab, "png"), "artifact", title=tab.title, origin=tab.url
