@@ -19,7 +19,8 @@ _LINES = {
     "rows_progress": ("    ▦ ", "green"),
     "warning": ("  ! ", "yellow"),
     "answered": ("  ↩ ", "cyan"),
-    "assessment": ("  ✓ ", "magenta"),
+    "assessment": ("  » ", "magenta"),
+    "pass": ("  ", "magenta"),
     "evaluation": ("= ", "bold"),
 }
 
@@ -34,6 +35,8 @@ def show_event(logged: Logged, *, as_json: bool) -> None:
     mark, style = _LINES[event.sub_type]
     data, text = event.data, " ".join(html.unescape(event.content).split())
     text = text if event.type == "summary" else text[:200]
+    if "passed" in data:
+        text = "✓ Passed the review" if data["passed"] else "✗ Did not pass the review"
     if "agent" in data:
         text = f"{data['agent']}: {text}"
     if "actions" in data:
