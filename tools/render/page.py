@@ -17,7 +17,7 @@ from .office.excel import export_bundle
 from .receipts import PageReceipts, spans, web_link
 
 _ASSETS = Path(__file__).parent / "assets"
-_MODULES = ("data", "receipts", "zip", "export", "grid", "chart", "main")
+_MODULES = ("data", "receipts", "zip", "export", "arranging", "grid", "chart", "main")
 
 _templates = Environment(
     loader=FileSystemLoader(_ASSETS),

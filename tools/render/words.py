@@ -1,13 +1,11 @@
 """The pages' own wording, in each language."""
 
-import json
 from functools import cache
-from pathlib import Path
 
+from ...domain.catalogue import phrase_table
 from ...domain.language import Language
 
 
 @cache
 def words(language: Language) -> dict[str, str]:
-    text = (Path(__file__).parent / "assets" / "words.json").read_text(encoding="utf-8")
-    return {key: both[language] for key, both in json.loads(text).items()}
+    return {key: both[language == "zh"] for key, both in phrase_table("render").items()}

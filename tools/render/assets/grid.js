@@ -1,44 +1,9 @@
+import { Arranger, nextOrder } from "./arranging.js";
 import { cells, data, element, link, one, say } from "./data.js";
 import { csv, download, unpack, xlsx } from "./export.js";
 import { hideReceipt } from "./receipts.js";
 
 /** @typedef {number[]} Row The ids of its cells. */
-
-// Chinese collation is by pinyin, and leaves Latin letters in their usual order.
-const collator = new Intl.Collator("zh", { numeric: true });
-
-/** Empty cells go last in both directions. @param {Row[]} rows @param {number} column @param {number} sign */
-function sorted(rows, column, sign) {
-  return [...rows].sort((first, second) => {
-    const [a, b] = [cells[first[column]].value, cells[second[column]].value];
-    if (a === null || b === null) return Number(a === null) - Number(b === null);
-    if (typeof a === "number" && typeof b === "number") return sign * (a - b);
-    return sign * collator.compare(String(a), String(b));
-  });
-}
-
-/** Words to find, or a comparison such as ">100". @param {string} term @returns {(id: number) => boolean} */
-function matcher(term) {
-  const [, operator, bound] = /^([<>]=?|=)(-?[\d,]*\.?\d+|\d{4}-[\d-]+)$/.exec(term) ?? [];
-  if (!operator) {
-    return (id) => `${cells[id].shown}\n${cells[id].value ?? ""}`.normalize("NFKC").toLowerCase().includes(term);
-  }
-  const number = Number(bound.replaceAll(",", ""));
-  return (id) => {
-    const { value, column } = cells[id];
-    const isDate = Number.isNaN(number);
-    if (isDate ? column.type !== "date" || !value : typeof value !== "number") return false;
-    const order = isDate ? String(value).slice(0, bound.length).localeCompare(bound) : Number(value) - number;
-    return operator.includes(order < 0 ? "<" : order > 0 ? ">" : "=");
-  };
-}
-
-/** @param {Row[]} rows @param {string} query @param {string} within A column's position, or nothing. */
-function filtered(rows, query, within) {
-  const terms = query.normalize("NFKC").toLowerCase().replace(/([<>=])\s+/g, "$1").split(/\s+/);
-  const tests = terms.filter(Boolean).map(matcher);
-  return rows.filter((row) => tests.every((test) => (within ? test(row[Number(within)]) : row.some(test))));
-}
 
 /** Groups stand in the order of their first rows. @param {Row[]} rows @param {string} column */
 function grouped(rows, column) {
@@ -71,7 +36,11 @@ export class GridView {
   constructor(root) {
     this.root = root;
     this.grid = data.grids[Number(root.dataset.grid)];
-    this.ordered = this.grid.rows;
+    const cellAt = (/** @type {number} */ row, /** @type {number} */ column) => cells[this.grid.rows[row][column]];
+    const types = this.grid.columns.map((id) => data.columns[id].type);
+    this.arranger = new Arranger(this.grid.rows.length, types, (...at) => cellAt(...at).value, (...at) => cellAt(...at).shown);
+    /** @type {import("./arranging.js").Order} */
+    this.order = null;
     this.rows = this.grid.rows;
     this.groups = grouped([], "");
     this.page = 0;
@@ -106,21 +75,16 @@ export class GridView {
     addEventListener("afterprint", () => this.turnTo(this.page));
   }
 
-  /** Ascending, then descending, then the original order. @param {Element} head @param {number} column */
+  /** @param {Element} head @param {number} column */
   sortBy(head, column) {
-    const before = head.getAttribute("aria-sort");
+    this.order = nextOrder(this.order, column);
     one(this.root, "[aria-sort]")?.removeAttribute("aria-sort");
-    if (before === "descending") {
-      this.ordered = this.grid.rows;
-    } else {
-      head.setAttribute("aria-sort", before ? "descending" : "ascending");
-      this.ordered = sorted(this.grid.rows, column, before ? -1 : 1);
-    }
+    if (this.order) head.setAttribute("aria-sort", this.order.sign > 0 ? "ascending" : "descending");
     this.arrange();
   }
 
   arrange() {
-    const kept = filtered(this.ordered, this.control("filter").value, this.control("within").value);
+    const kept = this.arranger.arrange(this.order, this.control("filter").value, this.control("within").value).map((n) => this.grid.rows[n]);
     this.groups = grouped(kept, this.control("group").value);
     this.rows = [...this.groups.values()].flat();
     const [n, total, size] = [kept.length, this.grid.rows.length, this.grid.pageRows];
