@@ -1,14 +1,17 @@
 """Recipes, their replays, and the demo."""
 
+import json
 from typing import Annotated, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Header, Response
+from fastapi import APIRouter, Header, Response, UploadFile
 from pydantic import ConfigDict, Field
 
+from ..domain.errors import InvalidInput
 from ..domain.recipes import MAX_RECIPE_BYTES
 from ..domain.runs import Name, Wire
 from ..domain.views import RecipeDetail, RecipeSummary
+from ..tools.text import decode_file
 from .deps import AppEngine
 from .streams import STREAM, EventStream, stream_run
 
@@ -27,6 +30,10 @@ class SaveRequest(Wire):
 class ImportRequest(Wire):
     text: str = Field(max_length=MAX_RECIPE_BYTES, description="A recipe's file.")
     replace: bool = Field(default=False, description="Become the next version of its name.")
+
+
+class EditRequest(Wire):
+    text: str = Field(max_length=MAX_RECIPE_BYTES, description="The recipe's whole file.")
 
 
 class ReplayRequest(Wire):
@@ -61,6 +68,32 @@ async def import_recipe(request: ImportRequest, engine: AppEngine) -> RecipeDeta
     content = request.text.encode(errors="surrogatepass")
     saved = await engine.recipes.import_file(content, replace=request.replace)
     return await engine.recipes.describe(saved.recipe.name)
+
+
+@router.post("/recipes/upload", status_code=201)
+async def upload_recipe(
+    file: UploadFile, engine: AppEngine, name: Name | None = None, replace: bool = False
+) -> RecipeDetail:
+    """Import a file in any usual encoding, under its own name or under `name`."""
+    content = await file.read(MAX_RECIPE_BYTES + 1)
+    if len(content) <= MAX_RECIPE_BYTES:
+        content = decode_file(content).text.encode()
+    if name:
+        recipe = (await engine.recipes.from_file(content)).recipe
+        content = json.dumps({**recipe.model_dump(), "name": name}, ensure_ascii=False).encode()
+    saved = await engine.recipes.import_file(content, replace=replace)
+    return await engine.recipes.describe(saved.recipe.name)
+
+
+@router.put("/recipes/{name}")
+async def edit_recipe(name: Name, request: EditRequest, engine: AppEngine) -> RecipeDetail:
+    """Check the file, and keep it as the recipe's next version."""
+    content = request.text.encode(errors="surrogatepass")
+    await engine.recipes.get(name)
+    if (await engine.recipes.from_file(content)).recipe.name != name:
+        raise InvalidInput("name", f"must stay {name}. To rename a recipe, import its file")
+    await engine.recipes.import_file(content, replace=True)
+    return await engine.recipes.describe(name)
 
 
 @router.get("/recipes/{name}")

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Header, Query, Response
 
 from ..domain.datasets import Snapshot
 from ..domain.runs import ResumeRequest, RunRequest, Status, Text, Wire
-from ..domain.views import DatasetView, RunDetail, RunSummary
+from ..domain.views import DatasetSummary, DatasetView, RunDetail, RunSummary
 from ..runs.exports import ExportFormat, export_dataset
 from .content import with_name
 from .deps import AppEngine
@@ -106,6 +106,12 @@ async def pause_run(run_id: str, engine: AppEngine) -> RunSummary:
 async def correct_run(run_id: str, correction: Correction, engine: AppEngine) -> RunSummary:
     """Send a correction, which the run reads at its next step."""
     return RunSummary.of(await engine.send(run_id, correction.message))
+
+
+@router.get("/runs/{run_id}/datasets")
+async def list_datasets(run_id: str, engine: AppEngine) -> list[DatasetSummary]:
+    """Those of the run's whole session, oldest first."""
+    return await engine.reader.datasets(run_id)
 
 
 @router.get("/runs/{run_id}/datasets/{dataset_id}")

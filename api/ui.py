@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from fastapi import APIRouter
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, JSONResponse
 
+from ..domain.catalogue import phrase_table
 from ..domain.errors import NotFound
 from . import conversations, graph, live, previews, session, settings
 
@@ -18,10 +19,10 @@ _TYPES = {
     ".html": "text/html",
     ".css": "text/css",
     ".js": "text/javascript",
-    ".json": "application/json",
     ".svg": "image/svg+xml",
 }
 _FILES = {p.relative_to(_WEB).as_posix(): p for p in _WEB.rglob("*") if p.suffix in _TYPES}
+_FILES["lib/arranging.js"] = _WEB.parents[1] / "tools" / "render" / "assets" / "arranging.js"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
     "object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -34,6 +35,11 @@ _HEADERS = {
 @router.get("/", include_in_schema=False)
 async def shell() -> FileResponse:
     return await static_file("index.html")
+
+
+@router.get("/ui/words.json", include_in_schema=False)
+async def words() -> JSONResponse:
+    return JSONResponse(phrase_table("ui"), headers=_HEADERS)
 
 
 @router.get("/ui/{name:path}", include_in_schema=False)

@@ -62,6 +62,11 @@ class RunReader:
         rows = await draft(self._store, run, dataset_id)
         return rows or await self._store.datasets.get(run.request.session_id, dataset_id)
 
+    async def datasets(self, run_id: str) -> list[DatasetSummary]:
+        """Return the datasets of the run's whole session, oldest first."""
+        outlines = await self._store.datasets.of_session(await self._session_of(run_id))
+        return [DatasetSummary.of(outline) for outline in outlines]
+
     async def snapshot(self, run_id: str, snapshot_id: str) -> Snapshot:
         """Return any snapshot of the run's session."""
         return await self._store.snapshots.get(await self._session_of(run_id), snapshot_id)

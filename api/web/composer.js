@@ -2,10 +2,11 @@
 
 import { upload } from "./lib/api.js";
 import { busy, iconButton, reason, toast } from "./lib/controls.js";
-import { fill, h, icon, isComposing, randomId, set } from "./lib/dom.js";
+import { fill, h, icon, isComposing, randomId, redraw, set } from "./lib/dom.js";
 import { named, t } from "./lib/words.js";
 
 /** @typedef {{message: string, aiAgentId: string, maxStep: number | null, files: string[]}} Errand */
+/** @typedef {{name: string, id?: string, error?: string, file?: File}} Attachment It has an id once it is uploaded. */
 
 export class Composer {
   #text = h("textarea", { rows: 1, "aria-label": t("message"), maxlength: 100_000 });
@@ -13,7 +14,7 @@ export class Composer {
   #steps = h("input", { type: "number", min: 1, max: 100, inputmode: "numeric" });
   #chips = h("div", "chips");
   #send = h("button", { class: "send", "aria-label": t("send") }, icon("send"));
-  /** @type {{id: string, name: string}[]} */
+  /** @type {Attachment[]} */
   #files = [];
   /** @type {Promise<unknown>} */
   #uploads = Promise.resolve();
@@ -41,7 +42,7 @@ export class Composer {
     });
     this.#listen(deliver);
     const draft = JSON.parse(sessionStorage.getItem(this.#draft) ?? '{"text": "", "files": []}');
-    this.#files = draft.files;
+    this.#files = draft.files.map((/** @type {Attachment} */ file) => (file.id ? file : { name: file.name, error: t("attachAgain") }));
     this.#text.value = draft.text;
     this.#changed();
     new ResizeObserver(() => requestAnimationFrame(() => this.#fit())).observe(this.#chips);
@@ -89,41 +90,57 @@ export class Composer {
 
   /** @param {(errand: Errand, key: string) => Promise<unknown>} deliver */
   async #submit(deliver) {
-    await this.#uploads;
+    for (let awaited = null; awaited !== this.#uploads; await awaited) awaited = this.#uploads;
+    if (!this.#options.hidden && this.#files.some((file) => !file.id)) throw new Error(t("heldBack"));
     const message = this.#text.value;
-    const files = this.#options.hidden ? [] : this.#files.map((file) => file.id);
+    const files = this.#options.hidden ? [] : this.#files.map((file) => file.id ?? "");
     const maxStep = this.#steps.valueAsNumber || null;
     await deliver({ message: message.trim(), aiAgentId: this.#agent.value, maxStep, files }, this.#key);
     this.#text.value = this.#text.value.replace(message, ""); // what was typed meanwhile stays
-    this.#files = this.#files.filter((file) => !files.includes(file.id));
+    this.#files = this.#files.filter((file) => !files.includes(file.id ?? ""));
     this.#changed();
   }
 
   /** @param {File[]} files */
   #attach(files) {
     if (this.#options.hidden) return files.length && toast(t("attachLater"));
-    const add = async (/** @type {File} */ file) => {
-      const { id, name } = await upload("files", file);
-      this.#files.push({ id, name });
-    };
-    this.#chips.append(...files.map((file) => h("span", "chip", h("span", "spinner"), file.name)));
-    const uploads = files.map((file) => add(file).catch((error) => toast(`${file.name}: ${reason(error)}`)));
-    this.#uploads = Promise.all([this.#uploads, ...uploads]).then(() => this.#changed());
+    for (const file of files) {
+      const attachment = { name: file.name, file };
+      this.#files.push(attachment);
+      this.#upload(attachment, file);
+    }
+  }
+
+  /** @param {Attachment} attachment @param {File} file */
+  #upload(attachment, file) {
+    attachment.error = "";
+    const uploading = upload("files", file).then(
+      ({ id, name }) => Object.assign(attachment, { id, name }),
+      (error) => Object.assign(attachment, { error: reason(error) }),
+    );
+    this.#uploads = Promise.all([this.#uploads, uploading.then(() => this.#changed())]);
+    this.#changed();
   }
 
   #changed() {
     this.#key = randomId();
     this.#send.disabled = !this.#text.value.trim();
-    sessionStorage.setItem(this.#draft, JSON.stringify({ text: this.#text.value, files: this.#files }));
-    const chips = this.#files.map((file) => {
-      const remove = iconButton("close", t("removeNamed", { name: file.name }), () => {
-        this.#files = this.#files.filter((other) => other !== file);
-        this.#changed();
-      });
-      return h("span", "chip", icon("document"), h("span", {}, file.name), remove);
-    });
-    fill(this.#chips, ...chips);
+    const files = this.#files.map(({ id, name }) => ({ id, name }));
+    sessionStorage.setItem(this.#draft, JSON.stringify({ text: this.#text.value, files }));
+    redraw(this.#chips, this.#files, () => this.#files.map((attachment) => this.#chip(attachment)));
     this.#fit();
+  }
+
+  /** @param {Attachment} attachment */
+  #chip(attachment) {
+    const { id, name, error, file } = attachment;
+    const remove = iconButton("close", t("removeNamed", { name }), () => {
+      this.#files = this.#files.filter((other) => other !== attachment);
+      this.#changed();
+    });
+    if (!error) return h("span", "chip", id ? icon("document") : h("span", "spinner"), h("span", {}, name), remove);
+    const again = file && iconButton("reload", t("uploadAgain", { name }), () => this.#upload(attachment, file));
+    return h("span", { class: "chip refused", role: "alert" }, icon("warning"), h("span", {}, `${name}: ${error}`), again, remove);
   }
 
   #fit() {

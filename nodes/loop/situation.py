@@ -8,6 +8,7 @@ from ...domain.state import SubTask
 from ...llm.question import Message
 from ...prompts import prompt
 from ...tools.action import Action
+from ...tools.knowledge.actions import knowledge_actions
 from ..briefing import errand
 from ..context import RunContext
 from ..control import COMMON_ACTIONS
@@ -19,6 +20,9 @@ from ..records import past_steps, place_of
 async def actions_of(context: RunContext, task: SubTask) -> Sequence[Action]:
     """A row's toolkit has a `done` of its own, which takes the row's values."""
     own = await context.toolkits[task["agent"]].actions()
+    if "tools" not in (task["agent"], *context.toolkits):  # It would do the searching.
+        store, settings = context.scope.workspace.store, context.scope.settings
+        own = [*own, *knowledge_actions(store, settings, context.profile.knowledge)]
     ends = any(action.traits.effect == "ends" for action in own)
     return [*own, *(a for a in COMMON_ACTIONS if not (ends and a.traits.effect == "ends"))]
 

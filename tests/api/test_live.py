@@ -3,6 +3,7 @@ import json
 from contextlib import asynccontextmanager
 
 import pytest
+from playwright.async_api import CDPSession, Error
 from websockets.asyncio.client import connect
 
 from support.cast import Cast, Gate, click, done, go
@@ -154,3 +155,20 @@ async def test_with_workers_the_view_says_so_and_refuses_a_take_over(app, waits)
         await viewer.hears("onWorker")
         await viewer.send("take")
         assert "worker" in (await viewer.hears("detail"))["detail"]
+
+
+@pytest.mark.parametrize("trouble", ["refused", "silent"])
+async def test_a_screencast_that_does_not_start_is_started_again(app, waits, monkeypatch, trouble):
+    send, starts = CDPSession.send, []
+
+    async def failing_once(session, method, params=None):
+        starts.extend([method] if method == "Page.startScreencast" else [])
+        if method != "Page.startScreencast" or len(starts) > 1:
+            return await send(session, method, params)
+        if trouble == "refused":
+            raise Error("Not attached to an active page")
+        return {}
+
+    monkeypatch.setattr(CDPSession, "send", failing_once)
+    async with viewing(app, (await app.run(agent="browser")).run_id) as viewer:
+        assert (await viewer.hears("frame"))["frame"].startswith(b"\xff\xd8")

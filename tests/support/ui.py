@@ -1,10 +1,14 @@
 """Using the web UI as a person does, and sites for it to work on."""
 
+import re
 from pathlib import Path
 from urllib.parse import parse_qsl
 
 import pytest
 from playwright.async_api import expect
+
+from handiwork.domain.catalogue import phrase_table
+from handiwork.domain.runs import Outcome, RunRequest
 
 from .cast import Cast, collect, delegate, done, go
 from .http import Response
@@ -14,6 +18,43 @@ _AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 PRICES = """<title>Tea shop</title><table><caption>Prices</caption><tr><th>Item<th>Price
 <tr><td>Tea<td>38<tr><td>Coffee<td>45</table>"""
 CHART = {"dataset": "d1", "title": "Prices", "kind": "bar", "x": "Item", "y": ["Price"]}
+
+
+class Reader:
+    """Someone with a language and a screen. Calling it gives the UI's words for a key."""
+
+    def __init__(self, locale, width, height):
+        self.chinese, self.on_phone = locale == "zh-CN", width < 760
+        self.options = {"locale": locale, "viewport": {"width": width, "height": height}}
+
+    def __call__(self, key, **values):
+        phrase = phrase_table("ui")[key][self.chinese]
+        return re.sub(r"\{(\w+)\|\w+\|(\w+)\}", r"\2", phrase).format(**values)
+
+    async def open_menu(self, page):
+        if self.on_phone:
+            await press(page, self("menu"))
+
+
+def readers(usual):
+    """Run a test as `t`, the usual reader of these four. The others are for a thorough run."""
+    everyone = {
+        "english-desktop": Reader("en-GB", 1440, 900),
+        "english-phone": Reader("en-GB", 390, 844),
+        "chinese-desktop": Reader("zh-CN", 1440, 900),
+        "chinese-phone": Reader("zh-CN", 390, 844),
+    }
+    cases = [
+        pytest.param(reader, id=name, marks=[] if name == usual else [pytest.mark.thorough])
+        for name, reader in everyone.items()
+    ]
+    return pytest.mark.parametrize("t", cases)
+
+
+async def finished_run(app, message, session="s", status="completed", **outcome):
+    runs = app.engine.store.runs
+    run = await runs.create(RunRequest(message=message, session_id=session))
+    return await runs.end(run, status, Outcome(**outcome))
 
 
 def chart_errand(site, gather=None, **parts):
@@ -83,3 +124,5 @@ async def assert_accessible(page):
         for node in violation["nodes"]
     ]
     assert not serious, serious
+    too_wide = "all => all.some(one => one.scrollWidth > one.clientWidth)"
+    assert not await page.eval_on_selector_all(".scroller, dialog", too_wide)

@@ -2,6 +2,7 @@ import json
 import re
 import signal
 import threading
+import time
 
 from playwright.async_api import expect
 
@@ -46,7 +47,7 @@ async def test_an_errand_is_followed_to_its_chart_through_a_reload(app, model, s
     await expect(chart.locator(".mark-rect.role-mark path")).to_have_count(2)
     assert await page.frames[1].evaluate("origin") == "null"
 
-    await expect(page.locator(".answer .figure")).to_have_text(["45"])
+    await expect(page.locator(".answer .figure")).to_have_text(["45", "2"])
     await press(page, "45")
     receipt = page.get_by_role("dialog")
     await expect(receipt.get_by_role("link", name="Tea shop")).to_have_attribute(
@@ -71,8 +72,13 @@ async def test_after_a_killed_server_the_open_page_resumes_the_run(spawn, model,
     await press(page, "Sign in")
     await ask(page, "Get the prices")
     await until(gate.reached.is_set)
+    await expect(page.locator(".screen img")).to_have_attribute("src", re.compile("^blob:"))
+    sockets = []
+    page.on("websocket", lambda socket: sockets.append(time.monotonic()))
     server.stop(signal.SIGKILL)
     await expect(page.get_by_role("alert")).to_contain_text("Reconnecting")
+    await until(lambda: len(sockets) >= 3)
+    assert sockets[2] - sockets[0] > 2
     gate.opened.set()
     await server.start()
     await press(page, "Resume")
@@ -138,7 +144,7 @@ async def test_html_and_script_from_a_page_a_model_or_a_user_stay_text(app, mode
     await ended(page)
     await page.get_by_role("tab", name="Data").click()
     await page.locator(".grid td button").first.click()
-    await expect(page.locator(".receipt mark")).to_have_text(nasty)
+    await expect(page.locator(".receipt blockquote mark")).to_have_text(nasty)
     for part in (".said", ".entry", ".strategy", ".goal", ".thought", ".answer", ".grid th"):
         await expect(page.locator(part).first).to_contain_text(nasty)
     active = "body script, [onerror], .thread img, [href^=javascript i]"
@@ -160,6 +166,7 @@ async def test_a_run_is_paused_corrected_resumed_and_stopped(app, model, site, v
     await ask(page, "Use the green one")
     await until(second.reached.is_set)
     assert "Use the green one" in model.chats[-1].last
+    await expect(page.locator(".step").last).to_have_text("Use the green one")
     await press(page, "Stop")
     await ended(page, "Stopped")
     second.opened.set()
@@ -193,7 +200,7 @@ async def test_a_conversation_takes_options_files_and_follow_ups_and_can_be_dele
     await ask(page, "And again?")
     await ended(page, runs=2)
     await expect(page.locator(".said")).to_have_text(["你好", "And again?"])
-    assert "Tea is 38." in model.chats[-1].text
+    assert "Tea is 38." in chats_of(model, "worker")[-1].text
     await page.locator(".entry").hover()
     await press(page, "Delete “你好”")
     await press(page, "Delete")
@@ -237,7 +244,8 @@ async def test_of_two_thousand_events_only_those_in_view_are_laid_out(app, visit
     await journal.tell(*notes)
     await store.runs.end(run, "cancelled", Outcome())
     page = await visit(app, "#/c/s")
-    await expect(page.get_by_text("Result 1000")).to_be_in_viewport()
+    await expect(page.get_by_text("1000", exact=True).last).to_be_in_viewport()
+    await expect(page.get_by_text("Result 1000")).to_be_hidden()
     rendered = await page.eval_on_selector_all(
         ".action", "all => all.map(one => one.checkVisibility({contentVisibilityAuto: true}))"
     )

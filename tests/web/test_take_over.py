@@ -5,7 +5,7 @@ from playwright.async_api import expect
 from handiwork.tools.browser.environment import BrowserEnvironment
 from support.cast import Cast, Gate, click, collect, done, fill, go
 from support.product import until
-from support.ui import assert_accessible, ended, members_only, press
+from support.ui import assert_accessible, ended, members_only, press, readers
 
 
 async def touch(page, height):
@@ -93,3 +93,43 @@ async def test_past_steps_show_their_targets_and_taking_over_pauses_first(
     last.opened.set()
     await press(page, "Hand back and continue")
     await ended(page)
+
+
+@readers("english-desktop")
+async def test_a_shown_password_is_in_no_picture_and_a_typed_answer_goes_with_handing_back(
+    app, model, site, visit, monkeypatch, t
+):
+    pictures, take = [], BrowserEnvironment.picture
+
+    async def watched(environment):
+        pictures.append(await take(environment))
+        return pictures[-1]
+
+    monkeypatch.setattr(BrowserEnvironment, "picture", watched)
+    site.pages["/"] = """<style>input,button{position:fixed;left:0;width:100%;height:40%}</style>
+    <input id=word type=password aria-label=Password style=top:0>
+    <button style=top:50% onclick="word.type='text';fetch('/shown')">Show"""
+    site.pages["/next"] = "Welcome"
+    leaving, ending = Gate(go(f"{site.url}/next")), Gate(done())
+    asking = {"ask_human": {"question": "Please sign in."}}
+    model.script = Cast(browser=[go(site.url), asking, leaving, ending])
+    await app.run("Sign in", "browser", sessionId="s")
+    page = await visit(app, "#/c/s", **t.options)
+    await page.get_by_label(t("yourAnswer")).fill("Use my own account")
+    await page.locator(".card").get_by_role("button", name=t("takeOver")).click()
+    await touch(page, 0.2)
+    await page.keyboard.type("Hunter-2")
+    await touch(page, 0.7)
+    await until(lambda: site.hits("/shown"))
+    await page.get_by_role("tab", name=t("tab.files")).click()
+    await expect(page.get_by_role("dialog")).to_contain_text(t("leaveBrowserAbout"))
+    await press(page, t("cancel"))
+
+    pictures.clear()
+    await press(page, t("handBackAndGo"))
+    for count, gate in enumerate((leaving, ending), 1):
+        await until(lambda count=count: len(pictures) == count)
+        gate.opened.set()
+    assert [picture is not None for picture in pictures] == [False, True]
+    assert "Use my own account" in model.chats[2].text
+    assert not any("Hunter" in chat.text for chat in model.chats)

@@ -32,7 +32,9 @@ export async function send(method, route, body, options = {}) {
     body: json ? JSON.stringify(body) : /** @type {FormData | undefined} */ (body),
     headers: { "X-UI-Language": language, ...(json && { "Content-Type": "application/json" }), ...options.headers },
   }).catch(() => null);
-  if (!response || [502, 503, 504].includes(response.status)) {
+  // The server's own 503 is JSON, and names its cause. A proxy's means that the server is away.
+  const isOurs = response?.headers.get("Content-Type") === "application/json";
+  if (!response || ([502, 503, 504].includes(response.status) && !isOurs)) {
     if (!options.signal?.aborted) announce("offline");
     throw new ApiError(0, t("unreachable"));
   }
@@ -82,6 +84,19 @@ export const isActive = (status) => status === "queued" || status === "running";
 
 /** @param {import("./types.js").Status} status */
 export const isResumable = (status) => ["waiting", "interrupted", "failed"].includes(status);
+
+/** How long to wait after so many failures in a row. @param {number} failures */
+export const retryDelay = (failures) => Math.min(1000 * 1.6 ** failures, 15_000);
+
+/** Calls at an interval while the window is in view, and when the runs have changed.
+ * @param {() => Promise<unknown>} look @param {AbortSignal} signal */
+export function keepLooking(look, signal) {
+  const quietly = () => look().catch(() => null);
+  const timer = setInterval(() => document.hidden || quietly(), 5000);
+  news.addEventListener("runs", quietly, { signal });
+  signal.addEventListener("abort", () => clearInterval(timer));
+  if (signal.aborted) clearInterval(timer);
+}
 
 /** Ends early if a signal aborts. @param {number} milliseconds @param {...AbortSignal} signals */
 export function sleep(milliseconds, ...signals) {

@@ -78,7 +78,15 @@ export function form(work, ...children) {
   element.addEventListener("submit", (event) => {
     event.preventDefault();
     fill(outcome);
-    busy(event.submitter ?? element, () => work(teller("good"), event.submitter), teller("bad"));
+    const sent = edits;
+    const say = (/** @type {string} */ text) => sent === edits && teller("good")(text);
+    busy(event.submitter ?? element, () => work(say, event.submitter), teller("bad"));
+  });
+  // Good news is about the values that were sent, and goes when one of them changes.
+  let edits = 0;
+  element.addEventListener("input", () => {
+    edits += 1;
+    outcome.querySelector(".good")?.remove();
   });
   element.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && isComposing(event) && event.target instanceof HTMLInputElement) {
@@ -110,7 +118,12 @@ export function dialog(title, ...children) {
   const close = iconButton("close", t("close"), () => element.close());
   const inside = h("div", {}, h("header", {}, h("h2", {}, title), close), ...children);
   const element = h("dialog", { "aria-label": title }, inside);
-  element.addEventListener("close", () => element.remove());
+  const open = new AbortController();
+  addEventListener("hashchange", () => element.close(), { signal: open.signal });
+  element.addEventListener("close", () => {
+    open.abort();
+    element.remove();
+  });
   element.addEventListener("mousedown", (event) => event.target === element && element.close());
   document.body.append(element);
   element.showModal();
@@ -118,12 +131,19 @@ export function dialog(title, ...children) {
   return element;
 }
 
-/** @param {string} name @param {string} consequence @param {() => unknown} work */
+/** Resolves to whether the person agreed. @param {string} title @param {string} text @param {string} agreement */
+export function confirmed(title, text, agreement, kind = "danger") {
+  const buttons = h("div", "buttons", button(t("cancel"), () => asking.close()), button(agreement, () => asking.close("yes"), { kind }));
+  const asking = dialog(title, h("p", {}, text), buttons);
+  return new Promise((resolve) => asking.addEventListener("close", () => resolve(asking.returnValue === "yes")));
+}
+
+/** @param {string} name @param {Child} consequence @param {() => unknown} work */
 export function confirmDelete(name, consequence, work) {
   const buttons = h("div", "buttons", button(t("cancel"), () => asking.close()), submit(t("delete"), "danger"));
   const agreed = async () => {
     await work();
     asking.close();
   };
-  const asking = dialog(t("deleteNamed", { name: name.slice(0, 60) }), form(agreed, h("p", {}, consequence), buttons));
+  const asking = dialog(t("deleteNamed", { name: name.slice(0, 60) }), form(agreed, h("div", "form", consequence), buttons));
 }

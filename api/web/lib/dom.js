@@ -45,9 +45,20 @@ export function redraw(element, state, children) {
   const key = JSON.stringify(state ?? null);
   if (drawn.get(element) === key) return;
   drawn.set(element, key);
-  const focused = element.contains(document.activeElement);
+  const focused = element.contains(document.activeElement) && document.activeElement;
+  const was = focused && focused !== element && identityOf(focused);
   fill(element, ...children());
-  if (focused) element.querySelector("button")?.focus({ preventScroll: true });
+  if (!was) return;
+  const controls = /** @type {HTMLElement[]} */ ([...element.querySelectorAll("a, button, input, select, summary")]);
+  const next = controls.find((each) => identityOf(each) === was) ?? controls.find((each) => each.matches("input, button"));
+  (next ?? /** @type {HTMLElement | null} */ (element.closest("[tabindex]")))?.focus({ preventScroll: true });
+}
+
+/** What stays the same of a control that is drawn again. `data-key` tells like rows apart. @param {Element} control */
+function identityOf(control) {
+  const owner = control.closest("[data-key]");
+  if (owner) return JSON.stringify([owner.getAttribute("data-key"), [...owner.querySelectorAll("a, button, input")].indexOf(control)]);
+  return JSON.stringify([control.tagName, control.getAttribute("aria-label") ?? control.textContent]);
 }
 
 // Read once: a <use> may ask the server again, and would be blank while that is away.
@@ -60,7 +71,7 @@ export function icon(name) {
   return svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, ...shapes);
 }
 
-/** @param {import("./types.js").RunEvent} event */
+/** @param {{html?: string}} event */
 export function prose(event, className = "") {
   const element = h("div", `prose ${className}`);
   element.innerHTML = event.html ?? "";

@@ -2,7 +2,8 @@
 
 /**
  * @typedef {"queued" | "running" | "waiting" | "interrupted" | "completed" | "incomplete" | "failed" | "cancelled"} Status
- * @typedef {{id: string, sessionId: string, aiAgentId: string, message: string, recipe: string | null, status: Status, lastSeq: number, createdAt: number, updatedAt: number}} RunSummary
+ * @typedef {{id: string, sessionId: string, aiAgentId: string, message: string, recipe: string | null, parameters: Record<string, string>, status: Status, lastSeq: number, createdAt: number, updatedAt: number}} RunSummary
+ * @typedef {{sessionId: string, title: string, status: Status, runs: number, startedAt: number, continuedAt: number}} Conversation
  * @typedef {{id: string, name: string, title: string, mediaType: string, size: number}} StoredFile
  * @typedef {{name: string, type: string, unit: string | null, note: string | null}} Column
  * @typedef {{id: string, title: string, columns: Column[], rowCount: number, notes: string[], complete: boolean}} DatasetSummary
@@ -19,7 +20,7 @@
  * @typedef {{name: string, host: string | null, saved: boolean, fixed: boolean}} McpServer
  * @typedef {{inForce: {host: string, model: string | null} | null, model: SavedModel | null, mcpServers: McpServer[], location: string | null, fixed: string[], providers: Provider[], needsSignIn: boolean}} Settings
  * @typedef {{name: string, version: number, errand: string, parameters: Record<string, string>, attachments: number, steps: number, needsModel: object[]}} Recipe
- * @typedef {{id: string, name: string, cron: string, timeZone: string, parameters: Record<string, string>, enabled: boolean, nextAt: number | null, lastRun: RunSummary | null, lastError: string | null}} Schedule
+ * @typedef {{id: string, name: string, recipe: string | null, cron: string, timeZone: string, parameters: Record<string, string>, enabled: boolean, nextAt: number | null, lastRun: RunSummary | null, lastError: string | null}} Schedule
  */
 
 export {};

@@ -1,4 +1,4 @@
-// The UI's words. Each entry of words.json is [English, Chinese].
+// The UI's words. The server sends the catalogue's ui.json, each entry of which is [English, Chinese].
 
 const preferred = localStorage.getItem("language") ?? navigator.language;
 export const language = preferred.startsWith("zh") ? "zh-CN" : "en";
@@ -34,9 +34,18 @@ export function duration(milliseconds) {
   return m < 60 ? t("minutes", { m, s: s % 60 }) : t("hours", { h: Math.floor(m / 60), m: m % 60 });
 }
 
-/** @param {number | string} time @param {string} [timeZone] */
+/** With its zone. @param {number | string} time @param {string} [timeZone] */
 export function moment(time, timeZone) {
-  return new Date(time).toLocaleString(language, { dateStyle: "medium", timeStyle: "short", timeZone });
+  const clock = /** @type {const} */ ({ hour: "2-digit", minute: "2-digit", timeZoneName: "short" });
+  return new Date(time).toLocaleString(language, { year: "numeric", month: "short", day: "numeric", ...clock, timeZone });
+}
+
+/** @param {number} time */
+export function day(time) {
+  const [date, now] = [new Date(time), new Date()];
+  const isAgo = (/** @type {number} */ days) => date.toDateString() === new Date(now.getFullYear(), now.getMonth(), now.getDate() - days).toDateString();
+  if (isAgo(0)) return t("today");
+  return isAgo(1) ? t("yesterday") : date.toLocaleDateString(language, { dateStyle: "medium" });
 }
 
 /** @param {number} bytes */
@@ -44,8 +53,10 @@ export function size(bytes) {
   return bytes < 2 ** 20 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
 }
 
+const NUMBERS = [false, true].map((useGrouping) => new Intl.NumberFormat("en", { maximumFractionDigits: 20, useGrouping }));
+
 /** A cell, with nothing rounded. Years get no separator. @param {import("./types.js").Value} value */
 export function shown(value) {
   if (typeof value !== "number") return value ?? "";
-  return value.toLocaleString("en", { maximumFractionDigits: 20, useGrouping: Math.abs(value) >= 1e4 });
+  return NUMBERS[Number(Math.abs(value) >= 1e4)].format(value);
 }

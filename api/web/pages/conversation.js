@@ -1,8 +1,9 @@
 // A conversation: its runs in order, the composer, and the panel beside them.
 
 import { Composer } from "../composer.js";
-import { get, isActive, launch, news, path, sleep } from "../lib/api.js";
-import { empty, iconButton, reason, toast } from "../lib/controls.js";
+import { rename } from "../conversations.js";
+import { get, isActive, keepLooking, launch, path } from "../lib/api.js";
+import { button, empty, iconButton, reason, toast } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/words.js";
 import { Panel } from "../panel/panel.js";
@@ -11,69 +12,137 @@ import { statusBar } from "../run/status.js";
 import { turn } from "../run/turn.js";
 import { bar } from "../sidebar.js";
 
+/** @typedef {import("../lib/types.js").Conversation} Conversation */
+
 const NEAR_THE_END = 60;
 const GESTURE_MS = 500;
-const POLL_MS = 5000;
+const PAGE = 20;
 
-/** @param {AbortSignal} signal @param {string} sessionId */
-export async function conversationPage(signal, sessionId) {
-  const list = async () => (await get(path`runs?limit=500&sessionId=${sessionId}`)).reverse();
-  const [runs, agents] = await Promise.all([list(), get("agents")]);
-  if (!runs.length) return h("div", "page", bar(t("gone")), empty("question", t("noSuchConversation")));
+/** @param {AbortSignal} signal @param {string} sessionId @param {string} [runId] A run to scroll to. */
+export async function conversationPage(signal, sessionId = "", runId = "") {
+  const [about, agents] = await Promise.all([get(path`conversations/${sessionId}`).catch(unlessGone), get("agents")]);
+  if (!about?.runs) return h("div", "page", bar(t("gone")), empty("question", t("noSuchConversation")));
+  const view = new ConversationView(about, signal);
+  await view.open(agents, runId);
+  return view.element;
+}
 
-  const panel = new Panel(signal);
-  const [thread, status] = [h("div", "thread"), h("div")];
-  const scroller = h("div", { class: "scroller", tabindex: 0, role: "region", "aria-label": t("conversation") }, thread);
-  const toTheEnd = stickToEnd(scroller, thread, signal);
-  /** @type {Feed[]} */
-  const feeds = [];
-  let following = new AbortController();
-  signal.addEventListener("abort", () => following.abort());
+/** @param {{status?: number}} error */
+function unlessGone(error) {
+  if (error.status !== 404) throw error;
+}
 
-  const composer = new Composer(sessionId, agents, async (errand, key) => {
-    const feed = feeds[feeds.length - 1];
-    const purpose = purposeOf(feed.run);
-    if (purpose === "followUp") await add([await launch("agent/auto_agent", { ...errand, sessionId }, key)]);
-    else if (purpose === "correct") await feed.correct(errand.message);
-    else await feed.resume({ answer: errand.message });
-    toTheEnd();
-  }, runs.at(-1).aiAgentId);
+class ConversationView {
+  /** Oldest first. @type {{feed: Feed, element: HTMLElement}[]} */
+  #turns = [];
+  /** Each dataset's title, by its id. @type {Map<string, string>} */
+  #titles = new Map();
+  #earlier = button(t("earlierRuns"), () => this.#showEarlier(), { kind: "quiet" });
+  #thread = h("div", "thread", this.#earlier);
+  #dock = h("div", "dock", h("div"));
+  /** The run that the status bar, the panel and the composer belong to. @type {Feed | null} */
+  #current = null;
+  #following = new AbortController();
+  /** @type {Composer | null} */
+  #composer = null;
+  #top;
 
-  /** @param {string[]} ids */
-  async function add(ids) {
-    const isNew = (/** @type {string} */ id) => !feeds.some((feed) => feed.run.id === id);
-    const found = await Promise.all(ids.filter(isNew).map((id) => get(path`runs/${id}`)));
-    const added = found.filter((run) => isNew(run.id)).map((run) => new Feed(run, signal));
-    const newest = added.at(-1);
-    if (!newest || signal.aborted) return;
-    feeds.push(...added);
-    for (const feed of added) {
-      feed.addEventListener("followup", (event) => {
-        const errand = { message: /** @type {CustomEvent} */ (event).detail, aiAgentId: feed.run.aiAgentId, sessionId };
-        launch("agent/auto_agent", errand).then((id) => add([id]), (error) => toast(reason(error)));
-      });
-    }
-    thread.append(...added.map((feed) => turn(feed, (tab, id) => panel.show(feed, tab, id))));
-    following.abort();
-    following = new AbortController();
-    fill(status, statusBar(newest, following.signal));
-    panel.follow(newest, following.signal);
-    newest.watch(() => {
-      const purpose = purposeOf(newest.run);
-      composer.invite(t(`invite.${purpose}`), purpose === "followUp");
-    }, following.signal);
+  /** @param {Conversation} about @param {AbortSignal} signal */
+  constructor(about, signal) {
+    this.about = about;
+    this.signal = signal;
+    this.panel = new Panel(signal);
+    const scroller = h("div", { class: "scroller", tabindex: 0, role: "region", "aria-label": t("conversation") }, this.#thread);
+    this.scrolling = stickToEnd(scroller, this.#thread, signal);
+    const tools = [iconButton("edit", t("rename"), () => rename(this.about)), iconButton("panel", t("togglePanel"), () => this.panel.toggle())];
+    this.#top = bar(about.title, ...tools);
+    this.element = h("div", "split", h("div", "page talk", this.#top, scroller, this.#dock), this.panel.element);
+    signal.addEventListener("abort", () => this.#following.abort());
   }
 
-  /** A schedule, or another window, may add a run. */
-  const look = () => list().then((found) => add(found.map((/** @type {{id: string}} */ run) => run.id))).catch(() => null);
-  news.addEventListener("runs", look, { signal });
-  (async () => {
-    for (await sleep(POLL_MS, signal); !signal.aborted; await sleep(POLL_MS, signal)) if (!document.hidden) await look();
-  })();
+  /** @param {{id: string, maxStep: number}[]} agents @param {string} runId */
+  async open(agents, runId) {
+    const runs = await this.#list(0);
+    this.#composer = new Composer(this.about.sessionId, agents, (errand, key) => this.#deliver(errand, key), runs[0].aiAgentId);
+    this.#dock.append(this.#composer.element);
+    for (const { id, title } of await get(path`runs/${runs[0].id}/datasets`)) this.#titles.set(id, title);
+    await this.#add([...runs.map(({ id }) => id), ...(runId ? [runId] : [])]);
+    const wanted = this.#turns.slice(0, -1).find(({ feed }) => feed.run.id === runId);
+    if (wanted) this.scrolling.holdAt(wanted.element);
+    keepLooking(() => this.#look(), this.signal);
+  }
 
-  await add(runs.map((/** @type {{id: string}} */ run) => run.id));
-  const top = bar(runs[0].message.slice(0, 200), iconButton("panel", t("togglePanel"), () => panel.toggle()));
-  return h("div", "split", h("div", "page talk", top, scroller, h("div", "dock", status, composer.element)), panel.element);
+  /** @param {number} offset @returns {Promise<import("../lib/types.js").RunSummary[]>} Newest first. */
+  #list(offset) {
+    return get(path`runs?sessionId=${this.about.sessionId}&limit=${PAGE}&offset=${offset}`);
+  }
+
+  /** A schedule, or another window, may add a run or change the title. */
+  async #look() {
+    this.about = await get(path`conversations/${this.about.sessionId}`);
+    fill(/** @type {Element} */ (this.#top.querySelector("h1")), this.about.title);
+    await this.#add((await this.#list(0)).map(({ id }) => id));
+  }
+
+  async #showEarlier() {
+    const before = this.#turns.length;
+    this.scrolling.holdAt(this.#turns[0].element);
+    // One run may have been opened out of turn, so the page starts one sooner.
+    await this.#add((await this.#list(before - 1)).map(({ id }) => id));
+  }
+
+  /** @param {string[]} ids */
+  async #add(ids) {
+    const isNew = (/** @type {string} */ id) => this.#turns.every(({ feed }) => feed.run.id !== id);
+    const found = await Promise.all(ids.filter(isNew).map((id) => get(path`runs/${id}`).catch(unlessGone)));
+    for (const run of found.reverse()) {
+      if (run?.sessionId !== this.about.sessionId || !isNew(run.id) || this.signal.aborted) continue;
+      const feed = new Feed(run, this.signal);
+      const element = turn(feed, (tab, id) => this.panel.show(feed, tab, id), this.#titles);
+      const next = this.#turns.find((each) => each.feed.run.createdAt > run.createdAt);
+      this.#thread.insertBefore(element, next?.element ?? null);
+      this.#turns.splice(next ? this.#turns.indexOf(next) : this.#turns.length, 0, { feed, element });
+      feed.addEventListener("change", () => this.#follow());
+      feed.addEventListener("followup", (event) => {
+        const errand = { message: /** @type {CustomEvent} */ (event).detail, aiAgentId: run.aiAgentId };
+        this.#start(errand).catch((error) => toast(reason(error)));
+      });
+    }
+    this.#earlier.hidden = this.#turns.length >= this.about.runs;
+    this.#follow();
+  }
+
+  /** The newest run is followed, unless an earlier one has been taken up again. */
+  #follow() {
+    const feeds = this.#turns.map(({ feed }) => feed);
+    const newest = feeds[feeds.length - 1];
+    const kept = this.#current?.run.status === "waiting" && this.#current.resumed ? this.#current : null;
+    const feed = feeds.findLast(({ run }) => isActive(run.status)) ?? kept ?? newest;
+    if (!feed || this.signal.aborted) return;
+    const purpose = purposeOf(feed.run);
+    this.#composer?.invite(t(`invite.${purpose}`), purpose === "followUp");
+    if (feed === this.#current) return;
+    this.#current = feed;
+    this.#following.abort();
+    this.#following = new AbortController();
+    fill(this.#dock.children[0], statusBar(feed, this.#following.signal));
+    this.panel.follow(feed, this.#following.signal);
+  }
+
+  /** @param {import("../composer.js").Errand} errand @param {string} key */
+  async #deliver(errand, key) {
+    const feed = /** @type {Feed} */ (this.#current);
+    const purpose = purposeOf(feed.run);
+    if (purpose === "followUp") await this.#start(errand, key);
+    else if (purpose === "correct") await feed.correct(errand.message);
+    else await feed.resume({ answer: errand.message });
+    this.scrolling.toTheEnd();
+  }
+
+  /** @param {object} errand @param {string} [key] */
+  async #start(errand, key) {
+    await this.#add([await launch("agent/auto_agent", { ...errand, sessionId: this.about.sessionId }, key)]);
+  }
 }
 
 /** What a message typed now would be. @param {import("../lib/types.js").Run} run */
@@ -88,10 +157,16 @@ function purposeOf({ status, questions }) {
  * @param {HTMLElement} scroller @param {HTMLElement} content @param {AbortSignal} signal */
 function stickToEnd(scroller, content, signal) {
   let stuck = true;
+  /** @type {Element | null} */
+  let held = null;
   let [top, height, touched] = [0, 0, -Infinity];
   const toTheEnd = () => {
-    stuck = true;
+    [stuck, held] = [true, null];
     scroller.scrollTop = scroller.scrollHeight;
+  };
+  /** Keeps that part in view while what is above it loads. @param {Element} part */
+  const holdAt = (part) => {
+    [stuck, held] = [false, part];
   };
   scroller.addEventListener("scroll", () => {
     const atTheEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_THE_END;
@@ -101,17 +176,17 @@ function stickToEnd(scroller, content, signal) {
     [top, height] = [scroller.scrollTop, scroller.scrollHeight];
   });
   const touch = () => {
-    touched = performance.now();
+    [touched, held] = [performance.now(), null];
   };
-  for (const name of ["wheel", "touchmove", "keydown"]) scroller.addEventListener(name, touch, { passive: true });
+  for (const name of ["wheel", "touchmove", "keydown", "pointerdown"]) scroller.addEventListener(name, touch, { passive: true });
   content.addEventListener("click", ({ target }) => {
     if (!(target instanceof Element)) return;
     if (target.closest("summary")) stuck = false;
     else if (target.closest(".card button")) stuck = true;
   });
-  const observer = new ResizeObserver(() => stuck && toTheEnd());
+  const observer = new ResizeObserver(() => (held ? held.scrollIntoView() : stuck && toTheEnd()));
   observer.observe(content);
   observer.observe(scroller);
   signal.addEventListener("abort", () => observer.disconnect());
-  return toTheEnd;
+  return { toTheEnd, holdAt };
 }

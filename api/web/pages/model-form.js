@@ -1,21 +1,15 @@
 // Choosing a provider, trying its key and saving it.
 
 import { call } from "../lib/api.js";
-import { field, form, input, notice, reason, submit } from "../lib/controls.js";
+import { field, form, input, notice, submit } from "../lib/controls.js";
 import { h, set } from "../lib/dom.js";
 import { named, t } from "../lib/words.js";
 
 const OTHER = { id: "other", baseUrl: "", model: null };
-const VARIABLES = /HANDIWORK_(API_KEY|BASE_URL|MODEL)\b(?: or [A-Z]+_API_KEY)*/g;
 
 /** @param {string[]} variables */
 export function overridden(variables) {
   return variables.length > 0 && notice("warn", t("overridden", { names: variables.join(", ") }));
-}
-
-/** The server's errors name variables, which here are fields. @param {unknown} error @returns {never} */
-function inFormTerms(error) {
-  throw new Error(reason(error).replace(VARIABLES, (_, name) => `“${t(`field.${name}`)}”`));
 }
 
 /** @param {import("../lib/types.js").Settings} settings @param {() => void} saved */
@@ -24,7 +18,7 @@ export function modelForm({ providers, model: old, fixed }, saved) {
   const before = old && (choices.find(({ id }) => id === old.provider) ?? OTHER);
   let chosen = before ?? choices[0];
   const key = input({ type: "password", autocomplete: "new-password" });
-  const [url, model] = [input({ type: "url", required: true }), input()];
+  const [url, model] = [input({ inputmode: "url", required: true }), input()];
   const context = input({ type: "number", min: 4096, value: old?.contextTokens });
   const price = { type: "number", min: 0, step: "any" };
   const prices = [input({ ...price, value: old?.price?.input }), input({ ...price, value: old?.price?.output })];
@@ -68,9 +62,11 @@ export function modelForm({ providers, model: old, fixed }, saved) {
   const extras = h("div", "fields three", field(t("contextTokens"), context), field(t("priceIn"), prices[0]), field(t("priceOut"), prices[1]));
   return form(
     async (say, by) => {
-      if (by !== test) return call("PATCH", "settings", change()).then(saved, inFormTerms);
-      const { findings } = await call("POST", "settings/check", change()).catch(inFormTerms);
-      say(`${t("connected")} ${findings.join(" ")}`);
+      if (Boolean(prices[0].value) !== Boolean(prices[1].value)) throw new Error(t("bothPrices"));
+      if (by !== test) return call("PATCH", "settings", change()).then(saved);
+      const { findings } = await call("POST", "settings/check", change());
+      const loses = fixed.some((name) => /_(PROVIDER|BASE_URL|MODEL)$/.test(name));
+      say([t("connected"), ...findings, loses ? t("notInForce") : ""].join("\n"));
     },
     overridden(fixed.filter((name) => name !== "HANDIWORK_LOCATION")),
     h("fieldset", "choices", h("legend", {}, t("provider")), ...radios),

@@ -1,11 +1,13 @@
 // Recipes: the list, replaying one, and the demo.
 
 import { announce, call, get, launch, path, upload } from "../lib/api.js";
-import { busy, button, confirmDelete, dialog, empty, field, form, iconButton, submit } from "../lib/controls.js";
-import { h, icon } from "../lib/dom.js";
+import { busy, button, confirmDelete, dialog, empty, field, form, iconButton, notice, submit } from "../lib/controls.js";
+import { h } from "../lib/dom.js";
 import { language, t } from "../lib/words.js";
 import { bar } from "../sidebar.js";
-import { openRun, parameterFields, row, rows, saved } from "./parts.js";
+import { openRun, parameterFields, row, rows } from "./parts.js";
+import { importRecipe, openRecipe } from "./recipe-editor.js";
+import { withBlanks } from "./recipe-steps.js";
 import { newSchedule } from "./schedules.js";
 
 /** @typedef {import("../lib/types.js").Recipe} Recipe */
@@ -18,13 +20,13 @@ export function demoButton(kind = "primary") {
 export async function recipesPage() {
   /** @type {Recipe[]} */
   const recipes = await get("recipes");
-  const picker = h("input", { type: "file", accept: ".yaml,.yml", hidden: true });
+  const picker = h("input", { type: "file", accept: ".yaml,.yml,.json", hidden: true });
   const importing = button(t("import"), () => picker.click(), { icon: "plus" });
   picker.addEventListener("change", () =>
     busy(importing, async () => {
-      const text = await picker.files?.[0]?.text();
+      const file = picker.files?.[0];
       picker.value = "";
-      if (text !== undefined) await call("POST", "recipes/import", { text }).then(saved);
+      if (file) await importRecipe(file);
     }),
   );
   const list = rows(recipes.map((recipe) => recipeRow(recipe, recipes))) || empty("recipe", t("noRecipes"), demoButton(""));
@@ -32,16 +34,21 @@ export async function recipesPage() {
   return h("div", "page", bar(t("recipes"), importing, picker), h("div", "scroller", content));
 }
 
-/** The errand, with each parameter's default in its place. @param {Recipe} recipe */
-function errandOf({ errand, parameters }) {
-  const pieces = errand.split(/\$\{([^{}]*)\}/);
-  return h("span", {}, ...pieces.map((piece, n) => (n % 2 ? h("mark", { title: piece }, parameters[piece] ?? piece) : piece)));
+/** @param {Recipe} recipe */
+const errandOf = ({ errand, parameters }) => withBlanks(errand, parameters);
+
+/** @param {string} name */
+async function remove(name) {
+  /** @type {import("../lib/types.js").Schedule[]} */
+  const schedules = await get("schedules");
+  const names = schedules.filter(({ recipe }) => recipe === name).map((schedule) => `“${schedule.name}”`).join(", ");
+  const consequence = h("div", "form", h("p", {}, t("deleteRecipe")), names && notice("warn", t("usedBySchedules", { names })));
+  confirmDelete(name, consequence, () => call("DELETE", path`recipes/${name}`).then(() => announce("redraw")));
 }
 
 /** @param {Recipe} recipe @param {Recipe[]} all */
 function recipeRow(recipe, all) {
   const { name, version, needsModel, attachments } = recipe;
-  const remove = () => call("DELETE", path`recipes/${name}`).then(() => announce("redraw"));
   const needs = needsModel.length
     ? h("span", "badge warn", t("needsModel", { count: needsModel.length }))
     : h("span", "badge good", t("needsNoModel"));
@@ -50,8 +57,8 @@ function recipeRow(recipe, all) {
     errandOf(recipe),
     button(t("replay"), () => replay(recipe), { icon: "play" }),
     !attachments && iconButton("clock", t("scheduleNamed", { name }), () => newSchedule(all, name)),
-    iconButton("document", t("viewNamed", { name }), () => view(name)),
-    iconButton("trash", t("deleteNamed", { name }), () => confirmDelete(name, t("deleteRecipe"), remove)),
+    iconButton("document", t("viewNamed", { name }), () => openRecipe(name)),
+    iconButton("trash", t("deleteNamed", { name }), () => remove(name)),
   );
 }
 
@@ -69,11 +76,4 @@ function replay(recipe) {
   const files = pickers.map((picker, n) => field(t("fileNumber", { number: n + 1 }), picker));
   const go = h("div", "buttons", submit(t("replay")));
   const asking = dialog(t("replayNamed", { name }), form(start, h("p", "muted", errandOf(recipe)), parameters.element, ...files, go));
-}
-
-/** @param {string} name */
-async function view(name) {
-  const { text } = await get(path`recipes/${name}`);
-  const download = h("a", { class: "button", href: path`api/v1/recipes/${name}/export` }, icon("download"), t("download"));
-  dialog(name, h("pre", { class: "source", tabindex: 0 }, text), h("div", "buttons", download)).classList.add("broad");
 }

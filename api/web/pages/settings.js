@@ -7,7 +7,7 @@ import { t } from "../lib/words.js";
 import { bar } from "../sidebar.js";
 import { knowledgeSection } from "./knowledge.js";
 import { modelForm, overridden } from "./model-form.js";
-import { box, row, rows, saved } from "./parts.js";
+import { box, mayUse, nameIn, row, rows, saved } from "./parts.js";
 
 /** @type {Record<string, () => Promise<import("../lib/dom.js").Child[]>>} */
 const SECTIONS = { model: modelSection, mcp: mcpSection, secrets: secretsSection, knowledge: knowledgeSection, location: locationSection };
@@ -52,18 +52,21 @@ async function mcpSection() {
       ),
     ),
   );
-  const name = input({ required: true, pattern: "[\\p{L}\\p{N}_.\\-]{1,64}", placeholder: "amap" });
-  const url = input({ type: "url", required: true, placeholder: "https://…/mcp" });
+  const name = input({ required: true, placeholder: "amap" });
+  const url = input({ inputmode: "url", required: true, placeholder: "https://…/mcp" });
   const header = input({ placeholder: "Authorization" });
   const value = input({ type: "password", autocomplete: "new-password", placeholder: "Bearer …" });
   const change = () => {
-    const headers = value.value ? { [header.value || header.placeholder]: value.value } : {};
-    return { mcpServers: { [name.value]: { url: url.value, headers } } };
+    const headers = value.value ? { [header.value.trim() || header.placeholder]: value.value } : {};
+    return { mcpServers: { [nameIn(name)]: { url: url.value, headers } } };
   };
   const [add, test] = [submit(t("add")), submit(t("testConnection"), "")];
   const adding = form(
     async (say, by) => {
-      if (by !== test) return save(change());
+      if (by !== test) {
+        const own = (await get("settings")).mcpServers.filter((/** @type {{saved: boolean}} */ server) => server.saved);
+        return (await mayUse(nameIn(name), own, t("replaceServer"))) && save(change());
+      }
       say(`${t("connected")} ${(await call("POST", "settings/check", change())).findings.join(" ")}`);
     },
     h("div", "fields", field(t("name"), name), field(t("url"), url)),
@@ -82,11 +85,14 @@ async function secretsSection() {
     const tool = iconButton("trash", t("deleteNamed", { name }), () => confirmDelete(name, t("deleteSecret"), remove));
     return row(h("code", {}, `{{secret:${name}}}`), domain, tool);
   });
-  const name = input({ required: true, pattern: "[\\p{L}\\p{N}_.\\-]{1,64}", placeholder: "shop_password" });
+  const name = input({ required: true, placeholder: "shop_password" });
   const domain = input({ required: true, placeholder: "example.com" });
   const value = input({ required: true, type: "password", autocomplete: "new-password" });
   const adding = form(
-    () => call("PUT", path`secrets/${name.value}`, { domain: domain.value, value: value.value }).then(saved),
+    async () => {
+      if (!(await mayUse(nameIn(name), await get("secrets"), t("replaceSecret")))) return;
+      await call("PUT", path`secrets/${nameIn(name)}`, { domain: domain.value, value: value.value }).then(saved);
+    },
     h("div", "fields", field(t("name"), name), field(t("onlyOn"), domain)),
     field(t("value"), value),
     h("div", "buttons start", submit(t("add"))),

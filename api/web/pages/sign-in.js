@@ -1,8 +1,29 @@
+// Signing in and out.
+
 import { ApiError, call } from "../lib/api.js";
 import { field, form, submit } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/words.js";
 import { brand, preferences } from "../sidebar.js";
+
+const otherWindows = new BroadcastChannel("sign-out");
+
+export async function signOut() {
+  await call("DELETE", "session");
+  otherWindows.postMessage(null);
+  forget();
+}
+
+export function followSignOuts() {
+  otherWindows.addEventListener("message", forget);
+}
+
+/** Drafts and searches are the user's words, which the next person at this browser must not see. */
+function forget() {
+  document.body.replaceChildren();
+  sessionStorage.clear();
+  location.reload();
+}
 
 export function signInPage() {
   const token = h("input", { type: "password", required: true, autofocus: true, autocomplete: "current-password" });

@@ -1,7 +1,7 @@
 // The browser: live, or at a past step; and taking it over.
 
 import { fileUrl, isActive, isResumable } from "../lib/api.js";
-import { button, empty, form, iconButton, input, notice, submit } from "../lib/controls.js";
+import { button, empty, form, iconButton, input, notice, submit, toast } from "../lib/controls.js";
 import { h, prose, redraw, set } from "../lib/dom.js";
 import { named, t } from "../lib/words.js";
 import { inputLayer } from "./input.js";
@@ -66,6 +66,7 @@ class BrowserView {
       this.#keys.focus();
     });
     signal.addEventListener("abort", () => {
+      if (feed.handBack) toast(t("handedBack"));
       feed.handBack = null;
     });
     feed.watch(() => this.#update(), signal);
@@ -162,7 +163,7 @@ class BrowserView {
     if (state.control) {
       // A question is answered by carrying on. An approval never is.
       const goesOn = questions.every(({ kind }) => kind === "question") && questions.length < 2;
-      const back = button(t(goesOn ? "handBackAndGo" : "handBack"), () => (goesOn ? feed.resume() : this.#line.release()), { kind: "primary" });
+      const back = button(t(goesOn ? "handBackAndGo" : "handBack"), () => (goesOn ? feed.answer() : this.#line.release()), { kind: "primary" });
       return h("div", "offer", h("p", {}, h("b", {}, t("inControl")), h("small", {}, t("notRecorded"))), back);
     }
     if (!ready || !feed.progress.usesBrowser || (isActive(status) && !state.live)) return null;

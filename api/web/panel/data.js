@@ -1,88 +1,124 @@
-// A run's datasets. Every cell opens its receipt.
+// The conversation's datasets. Every cell opens its receipt.
 
-import { isActive, path } from "../lib/api.js";
+import { get, isActive, path } from "../lib/api.js";
 import { button, empty, notice, reason } from "../lib/controls.js";
-import { fill, h, redraw, set } from "../lib/dom.js";
-import { shown, t } from "../lib/words.js";
-import { caution, showReceipts } from "./receipt.js";
+import { fill, h, icon, redraw } from "../lib/dom.js";
+import { t } from "../lib/words.js";
+import { retryButton, rowsProgress } from "../run/rows.js";
+import { Grid, statusColumn } from "./grid.js";
+import { showReceipts } from "./receipt.js";
 
 /** @typedef {import("../run/feed.js").Feed} Feed */
+/** @typedef {import("../lib/types.js").Dataset} Dataset */
+/** @typedef {import("../lib/types.js").DatasetSummary} DatasetSummary */
 
-const PAGE = 200;
-/** @type {Record<string, [number, number]>} */
-const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const SMALL = 200;
+const FORMATS = { xlsx: "Excel", csv: "CSV" };
 
-/** @param {Feed} feed @param {AbortSignal} signal @param {string} [chosen] */
-export function dataTab(feed, signal, chosen) {
-  const choice = h("select", { "aria-label": t("tab.data") });
-  const links = h("span", "tools");
-  const top = h("div", "toolbar", choice, h("small", "muted", t("clickACell")), links);
-  const view = h("div", "preview");
-  let holder = h("div", "grid");
-  const update = () => {
-    const { datasets } = feed.run;
-    const id = (datasets.find((each) => each.id === chosen) ?? datasets.at(-1))?.id;
-    top.hidden = !id;
-    redraw(choice, datasets, () =>
-      datasets.map((each) => h("option", { value: each.id }, `${each.title || each.id} · ${t("rows", { count: each.rowCount })}`)),
-    );
-    choice.value = id ?? "";
-    redraw(links, id, () =>
-      Object.entries({ xlsx: "Excel", csv: "CSV" }).map(([format, name]) =>
-        h("a", { class: "button quiet", href: path`api/v1/runs/${feed.run.id}/datasets/${id ?? ""}/export?format=${format}` }, name)),
-    );
-    // A job's rows grow while it runs. A long table is drawn again only once it has grown by a tenth.
-    const count = datasets.find((each) => each.id === id)?.rowCount ?? 0;
-    const growth = count < PAGE ? count : Math.round(Math.log(count) / Math.log(1.1)) + PAGE;
-    redraw(view, [id, growth, isActive(feed.run.status) || !id?.endsWith("-rows")], () => {
-      if (!id) return [empty("table", t("noData"))];
-      if (holder.dataset.id !== id) holder = h("div", { class: "grid", "data-id": id });
-      const target = holder;
-      feed.dataset(id).then(
-        (dataset) => fill(target, ...grid(feed, dataset)),
-        (error) => fill(target, empty("warning", reason(error))),
-      );
-      return [holder];
-    });
-  };
-  choice.addEventListener("change", () => {
-    chosen = choice.value;
-    update();
-  });
-  feed.watch(update, signal);
-  return h("div", "tab", top, view);
+/** @param {Feed} feed @param {AbortSignal} signal @param {string} [id] */
+export function dataTab(feed, signal, id) {
+  return new DatasetsView(feed, signal, id).element;
 }
 
-/** @param {Feed} feed @param {import("../lib/types.js").Dataset} dataset */
-function grid(feed, dataset) {
-  const { columns, rows, notes, complete } = dataset;
-  const body = h("tbody");
-  /** @param {number} row @param {number} column */
-  const cell = (row, column) => {
-    const at = { dataset, row, column };
-    // The table is one stop for Tab, and arrow keys move within it.
-    const attributes = { type: "button", tabindex: row + column ? -1 : 0, onclick: () => showReceipts(feed, [at]) };
-    const kind = `${columns[column].type === "number" ? "numeric" : ""} ${caution(at) === "unverified" ? "doubtful" : ""}`;
-    return h("td", kind, h("button", attributes, shown(rows[row][column]) || "—"));
-  };
-  const extend = () => {
-    const start = body.rows.length;
-    body.append(...rows.slice(start, start + PAGE).map((values, n) => h("tr", {}, ...values.map((_, c) => cell(start + n, c)))));
-    more.hidden = body.rows.length === rows.length;
-  };
-  const more = button(t("more"), extend, { kind: "quiet" });
-  extend();
-  body.addEventListener("keydown", (event) => {
-    const from = /** @type {HTMLElement} */ (event.target);
-    const [move, td, tr] = [MOVES[event.key], from.closest("td"), from.closest("tr")];
-    const to = move && td && tr && body.rows[tr.sectionRowIndex + move[0]]?.cells[td.cellIndex + move[1]]?.querySelector("button");
-    if (!to) return;
-    event.preventDefault();
-    set(from, { tabindex: -1 });
-    set(to, { tabindex: 0 });
-    to.focus();
-  });
-  const heads = columns.map(({ name, type, unit }) => h("th", { class: type === "number" && "numeric", scope: "col" }, name, unit && h("small", {}, ` ${unit}`)));
-  const remarks = notes.length > 0 && notice(complete ? "info" : "warn", notes.join(" "));
-  return [remarks, h("table", {}, h("thead", {}, h("tr", {}, ...heads)), body), more];
+class DatasetsView {
+  #choice = h("select", { "aria-label": t("tab.data") });
+  #links = h("span", "tools");
+  #top = h("div", "toolbar", this.#choice, h("small", "muted", t("clickACell")), this.#links);
+  #job = h("div", "job");
+  #statuses = h("div", "pages");
+  #notes = h("div");
+  #view = h("div", "preview");
+  /** Those of the conversation's other runs too. @type {DatasetSummary[] | null} */
+  #all = null;
+  /** @type {{id: string, grid: Grid} | null} */
+  #showing = null;
+  #loaded = "";
+
+  /** @param {Feed} feed @param {AbortSignal} signal @param {string} [id] */
+  constructor(feed, signal, id) {
+    this.feed = feed;
+    this.signal = signal;
+    this.key = `dataset/${feed.run.id}`;
+    this.element = h("div", "tab", this.#top, h("div", "above", this.#job, this.#notes, this.#statuses), this.#view);
+    if (id) sessionStorage.setItem(this.key, id);
+    this.#choice.addEventListener("change", () => {
+      sessionStorage.setItem(this.key, this.#choice.value);
+      this.#update();
+    });
+    get(`${feed.route}/datasets`).catch(() => []).then((all) => {
+      this.#all = all;
+      if (!signal.aborted) this.#update();
+    });
+    feed.watch(() => this.#update(), signal);
+  }
+
+  #update() {
+    const { run, events } = this.feed;
+    const datasets = [...(this.#all ?? []).filter(({ id }) => run.datasets.every((own) => own.id !== id)), ...run.datasets];
+    const chosen = datasets.find(({ id }) => id === sessionStorage.getItem(this.key));
+    const current = chosen ?? (this.#all && datasets.at(-1));
+    this.#top.hidden = !current;
+    redraw(this.#choice, datasets, () =>
+      datasets.map(({ id, title, rowCount }) => h("option", { value: id }, `${title || t("untitled")} · ${t("rows", { count: rowCount })}`)),
+    );
+    const progress = events.findLast((event) => event.subType === "rows_progress");
+    const isJobs = progress && current && run.datasets.includes(current) && statusColumn(current) >= 0;
+    redraw(this.#job, isJobs && [progress.seq, run.status], () =>
+      isJobs ? [...rowsProgress(progress), ["completed", "incomplete"].includes(run.status) && retryButton(this.feed)] : [],
+    );
+    if (!current) return redraw(this.#view, Boolean(this.#all), () => [empty("table", t(this.#all ? "noData" : "loading"))]);
+    this.#choice.value = current.id;
+    redraw(this.#links, current.id, () => Object.entries(FORMATS).map(([format, name]) => this.#download(current.id, format, name)));
+    // A job's rows grow while it runs. A long table is loaded again only once it has grown by a tenth.
+    const growth = current.rowCount < SMALL ? current.rowCount : Math.round(Math.log(current.rowCount) / Math.log(1.1)) + SMALL;
+    const version = JSON.stringify([current.id, growth, isJobs && isActive(run.status)]);
+    if (version !== this.#loaded) this.#load(current.id, version);
+  }
+
+  /** @param {string} id @param {string} format @param {string} name */
+  #download(id, format, name) {
+    const href = `api/v1/${this.feed.route}${path`/datasets/${id}/export?format=${format}`}`;
+    return h("a", { class: "button quiet", href, title: t("downloadAll", { format: name }) }, icon("download"), name);
+  }
+
+  /** @param {string} id @param {string} version */
+  async #load(id, version) {
+    this.#loaded = version;
+    if (this.#showing?.id !== id) {
+      this.#showing = null;
+      for (const part of [this.#notes, this.#statuses]) redraw(part, null, () => []);
+      fill(this.#view, empty("table", t("loading")));
+    }
+    try {
+      const dataset = await this.feed.dataset(id);
+      if (version === this.#loaded && !this.signal.aborted) this.#show(id, dataset);
+    } catch (error) {
+      if (version !== this.#loaded) return;
+      this.#showing = null;
+      fill(this.#view, empty("warning", reason(error), button(t("retry"), () => this.#load(id, version))));
+    }
+  }
+
+  /** @param {string} id @param {Dataset} dataset */
+  #show(id, dataset) {
+    if (!this.#showing) {
+      const grid = new Grid(`${this.feed.run.sessionId}/${id}`, (cell) => showReceipts(this.feed, [cell]), this.signal);
+      this.#showing = { id, grid };
+      fill(this.#view, grid.element);
+    }
+    const { grid } = this.#showing;
+    grid.show(dataset);
+    const { notes, complete } = dataset;
+    redraw(this.#notes, notes, () => [notes.length > 0 && notice(complete ? "info" : "warn", notes.join(" "))]);
+    const column = statusColumn(dataset);
+    const counts = ["done", "failed", "unknown", "skipped"].map((status) => ({
+      status,
+      count: column < 0 ? 0 : dataset.rows.filter((row) => row[column] === status).length,
+    })).filter(({ count }) => count);
+    /** @param {string} label @param {string} status */
+    const only = (label, status) => h("button", { type: "button", onclick: () => grid.filter(column, status) }, label);
+    redraw(this.#statuses, counts, () =>
+      counts.length ? [only(t("allRows"), ""), ...counts.map(({ status, count }) => only(`${t(`row.${status}`)} ${count}`, t(`row.${status}`)))] : [],
+    );
+  }
 }

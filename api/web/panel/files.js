@@ -1,8 +1,8 @@
 // A run's files. A page is shown in a frame that has no origin, and so no way into the UI.
 
-import { downloadUrl, fileUrl } from "../lib/api.js";
+import { downloadUrl, fileUrl, get, path } from "../lib/api.js";
 import { empty, reason } from "../lib/controls.js";
-import { fill, h, icon, redraw } from "../lib/dom.js";
+import { fill, h, icon, prose, redraw } from "../lib/dom.js";
 import { t } from "../lib/words.js";
 
 const SANDBOX = "allow-scripts allow-downloads allow-popups allow-popups-to-escape-sandbox allow-modals";
@@ -49,10 +49,30 @@ function preview(file) {
   const [src, title] = [fileUrl(file.id), file.title || file.name];
   if (file.mediaType === "text/html") return h("iframe", { sandbox: SANDBOX, src, title });
   if (file.mediaType.startsWith("image/")) return h("img", { src, alt: title });
-  if (!/^text\/|json$/.test(file.mediaType) || file.size > LONGEST_TEXT) {
-    return empty("document", t("noPreview"), h("a", { class: "button", href: downloadUrl(file) }, t("download")));
-  }
+  if (["text/markdown", "application/pdf"].includes(file.mediaType)) return rendered(file, title);
+  if (!/^text\/|json$/.test(file.mediaType) || file.size > LONGEST_TEXT) return noPreview(file, t("noPreview"));
   const text = h("pre", { tabindex: 0 });
   fetch(src).then((response) => response.text()).catch(reason).then((content) => fill(text, content));
   return text;
+}
+
+/** The server renders these, since phones cannot show a PDF in a frame.
+ * @param {import("../lib/types.js").StoredFile} file @param {string} title */
+function rendered(file, title) {
+  const paper = h("div", { class: "paper", tabindex: 0, role: "region", "aria-label": title });
+  /** @param {{html: string | null, pages: [number, number][]}} preview */
+  const draw = ({ html, pages }) => {
+    const pictures = pages.map(([width, height], n) => {
+      const size = { width: Math.round(width), height: Math.round(height) };
+      return h("img", { ...size, loading: "lazy", src: path`api/v1/files/${file.id}/pages/${n + 1}`, alt: t("pageNumber", { page: n + 1 }) });
+    });
+    fill(paper, html !== null && prose({ html }), ...pictures, html === null && !pages.length && noPreview(file, t("noPreview")));
+  };
+  get(path`files/${file.id}/preview`).then(draw, (error) => fill(paper, noPreview(file, reason(error))));
+  return paper;
+}
+
+/** @param {import("../lib/types.js").StoredFile} file @param {string} why */
+function noPreview(file, why) {
+  return empty("document", why, h("a", { class: "button", href: downloadUrl(file) }, t("download")));
 }

@@ -1,7 +1,7 @@
 // The panel beside a conversation. It shows one run, and only its open tab does any work.
 
 import { isActive } from "../lib/api.js";
-import { iconButton } from "../lib/controls.js";
+import { confirmed, iconButton } from "../lib/controls.js";
 import { fill, h, icon, set } from "../lib/dom.js";
 import { t } from "../lib/words.js";
 import { browserTab } from "./browser.js";
@@ -62,30 +62,38 @@ export class Panel {
       const delivered = run.artifacts.length > 0 && !(isActive(run.status) && progress.branches.size);
       const tab = delivered && !run.questions.length ? "files" : progress.usesBrowser && "browser";
       const shown = this.#feed === feed && this.#tab === tab;
-      if (tab && !shown && !this.#chosen && !feed.handBack && beside.matches) this.#open(feed, tab);
+      if (tab && !shown && !this.#chosen && !this.#feed?.handBack && beside.matches) this.#open(feed, tab);
     }, signal);
   }
 
   /** @param {Feed} feed @param {string} tab A tab, `takeover`, or nothing for the likeliest. @param {string} [id] */
-  show(feed, tab, id) {
+  async show(feed, tab, id) {
     const likeliest = feed.run.artifacts.length ? "files" : feed.progress.usesBrowser ? "browser" : "graph";
+    const isShown = this.#feed === feed && this.#tab === (tab === "takeover" ? "browser" : tab || likeliest);
+    if (this.#feed?.handBack && (isShown || !(await this.#mayLeave()))) return;
     const wasHidden = this.element.hidden;
     this.#chosen = tab !== "takeover";
     if (tab === "takeover") this.#open(feed, "browser", `takeover/${id}`);
-    else if (id || this.#feed !== feed || this.#tab !== (tab || likeliest)) this.#open(feed, tab || likeliest, id);
+    else if (id || !isShown) this.#open(feed, tab || likeliest, id);
     if (!wasHidden) return;
     this.#opener = document.activeElement;
     this.#tabs.find((each) => each.name === this.#tab)?.focus();
   }
 
-  toggle() {
+  async toggle() {
     if (this.element.hidden) return this.#feed && this.show(this.#feed, "");
+    if (this.#feed?.handBack && !(await this.#mayLeave())) return;
     this.#showing.abort();
     fill(this.#body);
     this.#tab = "";
     this.#chosen = true;
     this.element.hidden = true;
     if (this.#opener instanceof HTMLElement) this.#opener.focus({ preventScroll: true });
+  }
+
+  /** A take-over lasts only while the Browser tab is open. */
+  #mayLeave() {
+    return confirmed(t("leaveBrowser"), t("leaveBrowserAbout"), t("handBack"), "primary");
   }
 
   /** @param {Feed} feed @param {string} tab @param {string} [id] */

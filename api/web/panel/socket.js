@@ -1,13 +1,14 @@
 // The line to a run's browser. It is open, and frames are made, only while someone looks.
 
+import { retryDelay } from "../lib/api.js";
 import { toast } from "../lib/controls.js";
+import { language } from "../lib/words.js";
 
 /** @typedef {{live: boolean, onWorker: boolean, control: boolean, task: string | null, tasks: string[], url: string,
  *   tabs: {number: number, title: string, current: boolean}[], dialog: {kind: string, message: string} | null}} State */
 
 /** @type {State} */
 const CLOSED = { live: false, onWorker: false, control: false, task: null, tasks: [], url: "", tabs: [], dialog: null };
-const RETRY_MS = 1500;
 
 export class BrowserLine {
   state = CLOSED;
@@ -18,12 +19,15 @@ export class BrowserLine {
   /** @type {WebSocket | null} */
   #socket = null;
   #wanted = false;
+  #failures = 0;
+  /** The timer that runs between a closed socket and the next. */
+  #resting = 0;
   /** @type {(() => void)[]} */
   #waiting = [];
 
   /** @param {string} route @param {AbortSignal} signal @param {(refused?: boolean) => void} changed */
   constructor(route, signal, changed) {
-    this.address = new URL(`api/v1/${route}/browser`, location.href).href.replace(/^http/, "ws");
+    this.address = new URL(`api/v1/${route}/browser?uiLanguage=${language}`, location.href).href.replace(/^http/, "ws");
     this.signal = signal;
     this.changed = changed;
     // Someone in control may look away, for a code sent to them, and must find the page as it was.
@@ -39,7 +43,7 @@ export class BrowserLine {
     this.#wanted = wanted;
     const needed = wanted && !this.signal.aborted && (!document.hidden || this.state.control);
     if (!needed) this.#socket?.close();
-    else if (!this.#socket) this.#connect();
+    else if (!this.#socket && !this.#resting) this.#connect();
   }
 
   /** @param {object} message */
@@ -68,8 +72,12 @@ export class BrowserLine {
     });
     this.#socket.addEventListener("close", () => {
       this.#socket = null;
+      this.#failures = this.ready ? 0 : this.#failures + 1;
+      this.#resting = setTimeout(() => {
+        this.#resting = 0;
+        this.want(this.#wanted);
+      }, retryDelay(this.#failures));
       this.#become(CLOSED);
-      setTimeout(() => this.want(this.#wanted), RETRY_MS);
     });
   }
 

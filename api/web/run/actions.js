@@ -1,30 +1,44 @@
 // Actions, in words.
 
 import { h } from "../lib/dom.js";
-import { named } from "../lib/words.js";
+import { named, t } from "../lib/words.js";
 
-/** An element's index means nothing to a person, and these actions' results repeat their text. */
-const UNSHOWN = ["index", "next", "to"];
+/** These arguments are code, or what another part of the timeline already shows. */
+const UNSHOWN = ["sql", "code", "command", "template", "markdown", "content"];
 const SPOKEN = ["done", "ask_human"];
 
-/** @param {unknown} value */
+/** Any JSON value as a person would write it. @param {unknown} value @returns {string} */
 export function plain(value) {
-  return typeof value === "string" ? value : JSON.stringify(value);
+  if (typeof value === "boolean") return t(value ? "yes" : "no");
+  if (Array.isArray(value)) return value.map(plain).join(", ");
+  if (value && typeof value === "object") return Object.entries(value).map(([name, each]) => `${name}: ${plain(each)}`).join("; ");
+  return String(value ?? "");
 }
 
-/** @param {string} json Cut off, if it was long. */
-function gist(json) {
+/** The words among an action's arguments. Indexes and options mean nothing to a person. @param {object} given */
+export function gist(given) {
+  const told = Object.entries(given).filter(([name, value]) => typeof value === "string" && !UNSHOWN.includes(name));
+  return told.map(([, value]) => value).join(" · ");
+}
+
+/** The text with each dataset's title in place of its id. @param {string} text @param {Map<string, string>} titles */
+export function titled(text, titles) {
+  return text.replace(/(?<![\w/.=-])d\d+(?![\w/-])/g, (id) => (titles.get(id) ? `“${titles.get(id)}”` : id));
+}
+
+/** @param {string} json */
+function parsed(json) {
   try {
-    const given = Object.entries(JSON.parse(json));
-    const told = given.filter(([name, value]) => value !== null && !(UNSHOWN.includes(name) && Number.isInteger(value)));
-    return told.map(([name, value]) => (typeof value === "string" ? value : `${name}=${plain(value)}`)).join(" · ");
+    return JSON.parse(json);
   } catch {
-    return json && `${json}…`;
+    return {}; // It was long, and so was cut off.
   }
 }
 
-/** @param {{name: string, arguments?: string, target?: string}} call */
-export function actionLine({ name, arguments: json = "", target }) {
-  const detail = SPOKEN.includes(name) ? "" : gist(json);
-  return h("div", "action", h("b", {}, named("action", name)), target && h("q", {}, target), detail && h("code", {}, detail));
+/** It unfolds to the arguments as the model gave them, and later the result as the model got it.
+ * @param {{name: string, arguments?: string, target?: string}} call @param {Map<string, string>} titles */
+export function actionLine({ name, arguments: json = "", target }, titles = new Map()) {
+  const detail = SPOKEN.includes(name) ? "" : titled(gist(parsed(json)), titles);
+  const head = h("summary", {}, h("b", {}, named("action", name)), target && h("q", {}, target), detail && h("span", {}, detail));
+  return h("details", "action", head, json.length > 2 && h("code", {}, json));
 }

@@ -1,12 +1,11 @@
 // One run, kept current: its record, and each of its events once and in order.
 
-import { ApiError, announce, call, get, isActive, isResumable, launch, path, send, sleep } from "../lib/api.js";
+import { ApiError, announce, call, get, isActive, isResumable, launch, path, retryDelay, send, sleep } from "../lib/api.js";
 import { Progress } from "./progress.js";
 
 /** @typedef {import("../lib/types.js").RunEvent} RunEvent */
 
 const SILENCE_MS = 30_000; // the server sends a heartbeat every ten seconds
-const RETRY_MS = 1000;
 const POLL_MS = 2500;
 const REFRESH_MS = 700;
 
@@ -19,6 +18,8 @@ export class Feed extends EventTarget {
    * @type {(() => Promise<unknown>) | null} */
   handBack = null;
   pausing = false;
+  /** Whether this window has taken the run up again. */
+  resumed = false;
   /** @type {Map<string, Promise<import("../lib/types.js").Dataset>>} */
   #datasets = new Map();
   /** @type {Set<string>} */
@@ -58,7 +59,21 @@ export class Feed extends EventTarget {
   async resume(answers = {}) {
     await this.handBack?.();
     await launch(`${this.route}/resume`, answers);
+    this.resumed = true;
     await this.#wake();
+  }
+
+  /** The key under which what is typed in a card is kept, until it has been sent. @param {string} id */
+  draftKey(id) {
+    return `answer/${this.run.id}/${id}`;
+  }
+
+  /** Answers these cards, or else every question, with what has been typed in them.
+   * @param {string[]} ids @param {{approve?: boolean, allowForm?: boolean}} decision */
+  async answer(ids = this.run.questions.filter(({ kind }) => kind === "question").map(({ id }) => id), decision = {}) {
+    const typed = ids.map((id) => [id, { ...decision, answer: sessionStorage.getItem(this.draftKey(id)) || null }]);
+    await this.resume({ answers: Object.fromEntries(typed) });
+    for (const id of ids) sessionStorage.removeItem(this.draftKey(id));
   }
 
   async pause() {
@@ -85,16 +100,17 @@ export class Feed extends EventTarget {
   }
 
   async #follow() {
-    while (!this.signal.aborted) {
+    for (let failures = 0; !this.signal.aborted; ) {
       this.#nap = new AbortController();
       try {
         if (isActive(this.run.status) || !this.caughtUp) await this.#read();
         else if (isResumable(this.run.status)) await sleep(POLL_MS, this.signal, this.#nap.signal);
         else return;
         await this.#refresh();
+        failures = 0;
       } catch (error) {
         if (error instanceof ApiError && error.status === 404) return announce("redraw");
-        await sleep(RETRY_MS, this.signal);
+        await sleep(retryDelay(failures++), this.signal, this.#nap.signal);
       }
     }
   }

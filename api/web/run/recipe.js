@@ -1,9 +1,10 @@
 // What a run has to do with recipes: being saved as one, being a replay, and offering a repair.
 
-import { call } from "../lib/api.js";
-import { button, dialog, field, form, input, notice, submit, toast } from "../lib/controls.js";
+import { call, fileUrl, get, launch, path, upload } from "../lib/api.js";
+import { button, confirmed, dialog, field, form, input, notice, submit, toast } from "../lib/controls.js";
 import { fill, h, redraw } from "../lib/dom.js";
 import { t } from "../lib/words.js";
+import { nameIn } from "../pages/parts.js";
 
 /** @typedef {import("./feed.js").Feed} Feed */
 
@@ -17,6 +18,20 @@ export function recipeTools(feed) {
     redraw(below, Boolean(replay), () => [replay?.demo && afterDemo(), replay?.offersVersion && repairOffer(id, replay)]);
   });
   return { above: notice("info", t("replayOf", { name: recipe })), below, button: null };
+}
+
+/** A run keeps the version that it began with, so a recipe that was edited since is replayed anew.
+ * @param {Feed} feed @param {string} name */
+export async function retryReplay(feed, name) {
+  const { createdAt, sessionId, parameters, attachments } = feed.run;
+  const newest = await get(path`recipes/${name}`).catch(() => null);
+  if (!newest || newest.savedAt <= createdAt) return feed.resume();
+  const mayHaveSent = newest.recipe.tasks.some((/** @type {{steps: {risk: string | null}[], loop: unknown}} */ task) => task.loop || task.steps.some(({ risk }) => risk));
+  if (mayHaveSent && !(await confirmed(t("retry"), t("replaysFromStart"), t("replay"), "primary"))) return;
+  const copy = async (/** @type {import("../lib/types.js").StoredFile} */ file) =>
+    (await upload("files", new File([await (await fetch(fileUrl(file.id))).blob()], file.name))).id;
+  const kept = Object.entries(parameters).filter(([parameter]) => parameter in newest.parameters);
+  await launch(path`recipes/${name}/replay`, { sessionId, parameters: Object.fromEntries(kept), files: await Promise.all(attachments.map(copy)) });
 }
 
 function afterDemo() {
@@ -39,7 +54,7 @@ const save = (request) => call("POST", "recipes", request);
 
 /** @param {string} runId */
 function saveAs(runId) {
-  const name = input({ pattern: "[\\p{L}\\p{N}_][\\p{L}\\p{N}_\\-]{0,63}" });
+  const name = input();
   const replace = h("input", { type: "checkbox" });
   /** @type {HTMLInputElement[][]} */
   const named = [];
@@ -52,8 +67,8 @@ function saveAs(runId) {
     label.focus();
   }
   async function store() {
-    const parameters = Object.fromEntries(named.map((pair) => pair.map((box) => box.value.trim())).filter((pair) => pair.some(Boolean)));
-    toast(t("recipeSaved", await save({ runId, name: name.value || null, parameters, replace: replace.checked })));
+    const parameters = Object.fromEntries(named.map((pair) => [nameIn(pair[0]), pair[1].value.trim()]).filter((pair) => pair.some(Boolean)));
+    toast(t("recipeSaved", await save({ runId, name: nameIn(name, "-") || null, parameters, replace: replace.checked })));
     asking.close();
     location.hash = "#/recipes";
   }

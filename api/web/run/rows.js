@@ -1,7 +1,7 @@
 // A job that does one sub-task for every row: its progress, its approval, and trying again.
 
 import { button, facts } from "../lib/controls.js";
-import { h, icon, prose } from "../lib/dom.js";
+import { h, prose } from "../lib/dom.js";
 import { t } from "../lib/words.js";
 
 /** @typedef {import("../lib/types.js").RunEvent} RunEvent */
@@ -11,12 +11,11 @@ export function jobOf(task = "") {
   return task.split("-")[0];
 }
 
-/** The counts and the time left, which lead to the rows so far. @param {RunEvent} event @param {import("./timeline.js").Show} show */
-export function rowsProgress(event, show) {
-  const { total, done, failed, unknown, dataset } = event.data;
+/** The counts and the time left. @param {RunEvent} event */
+export function rowsProgress(event) {
+  const { total, done, failed, unknown } = event.data;
   const bar = h("progress", { max: total, value: done + failed + unknown, "aria-label": t("rowsProgress") });
-  const open = h("button", { type: "button", class: "chip", onclick: () => show("data", dataset) }, icon("table"), t("seeRows"));
-  return [bar, h("span", {}, prose(event).textContent), open];
+  return [bar, h("span", {}, prose(event).textContent)];
 }
 
 /** What the one card for all remaining rows covers. @param {any} details */

@@ -1,9 +1,9 @@
 // A run's plan as a checklist, with each sub-task's steps folded inside its line.
 
 import { notice } from "../lib/controls.js";
-import { fill, h, icon, prose } from "../lib/dom.js";
+import { fill, h, icon, prose, redraw } from "../lib/dom.js";
 import { named, t } from "../lib/words.js";
-import { actionLine } from "./actions.js";
+import { actionLine, titled } from "./actions.js";
 import { jobOf, rowsProgress } from "./rows.js";
 
 /** @typedef {import("../lib/types.js").RunEvent} RunEvent */
@@ -36,11 +36,11 @@ class Task {
     this.element = h("details", { class: "task", open: true }, head, this.#rows, this.#steps);
   }
 
-  /** @param {RunEvent} event */
-  think(event) {
+  /** @param {RunEvent} event @param {Map<string, string>} titles */
+  think(event, titles) {
     this.#dropPending();
     /** @type {HTMLElement[]} */
-    const lines = event.data.actions.map(actionLine);
+    const lines = event.data.actions.map((/** @type {{name: string}} */ call) => actionLine(call, titles));
     this.#pending = new Map(lines.entries());
     const { step, screenshot } = event.data;
     const label = t("showStep", { step });
@@ -54,7 +54,8 @@ class Task {
 
   /** @param {RunEvent} event */
   advance(event) {
-    fill(this.#rows, ...rowsProgress(event, this.show));
+    const attributes = { type: "button", class: "chip", onclick: () => this.show("data", event.data.dataset) };
+    redraw(this.#rows, event.seq, () => [...rowsProgress(event), h("button", attributes, icon("table"), t("seeRows"))]);
     this.#count.textContent = `${event.data.done} / ${t("rows", { count: event.data.total })}`;
   }
 
@@ -64,12 +65,24 @@ class Task {
     const line = this.#pending.get(position) ?? this.add(actionLine({ name: action }));
     this.#pending.delete(position);
     line.classList.add(error ? "failed" : "done");
-    line.append(prose(event, "result"));
+    if (error) line.firstElementChild?.append(h("span", "result", prose(event).textContent));
+    else line.append(h("small", {}, t("agentWasTold")), prose(event, "result"));
   }
 
   /** @param {HTMLElement} element */
   add(element) {
     return (this.#step ?? this.#begin()).appendChild(element);
+  }
+
+  /** A correction stands between the steps before it and after it, and stays in view. @param {HTMLElement} said */
+  interject(said) {
+    this.#begin(said);
+    this.#touched = true;
+    this.element.open = true;
+  }
+
+  get isOver() {
+    return this.element.matches(".done, .failed");
   }
 
   /** Steps are kept in sheaves, and a full sheaf that is out of view is not laid out.
@@ -87,15 +100,14 @@ class Task {
     this.#dropPending();
     this.element.classList.add(success ? "done" : "failed");
     fill(this.#mark, icon(success ? "check" : "close"), h("span", "unseen", t(success ? "taskDone" : "taskFailed")));
-    const report = prose(event, "report");
-    if (!this.#step?.textContent?.includes(report.textContent ?? "")) this.add(report);
+    this.add(prose(event, "report"));
     if (!this.#touched && !this.element.contains(document.activeElement)) this.element.open = !success;
   }
 
   #dropPending() {
     for (const line of this.#pending.values()) {
       line.classList.add("dropped");
-      line.append(h("div", "result", t("notRun")));
+      line.firstElementChild?.append(h("span", "result", t("notRun")));
     }
     this.#pending.clear();
   }
@@ -112,13 +124,15 @@ export class Timeline {
   /** @type {Map<string, RunEvent>} */
   asked = new Map();
 
-  /** @param {Show} show */
-  constructor(show) {
+  /** @param {Show} show @param {Map<string, string>} titles Of the conversation's datasets, by id. */
+  constructor(show, titles) {
     this.show = show;
+    this.titles = titles;
   }
 
-  /** @param {RunEvent} event */
-  add(event) {
+  /** @param {RunEvent} given */
+  add(given) {
+    const event = this.#withTitles(given);
     const { type, subType, data } = event;
     const task = this.#tasks.get(data.task) ?? this.#tasks.get(jobOf(data.task));
     if (type === "supervision") return this.#supervise(event);
@@ -134,7 +148,7 @@ export class Timeline {
         return this.element.append(started.element);
       }
       case "execution_process":
-        return task?.think(event);
+        return task?.think(event, this.titles);
       case "execution_result":
         if (task) return task.result(event);
         return data.error && this.element.append(notice("warn", prose(event)));
@@ -147,7 +161,7 @@ export class Timeline {
       case "warning":
         return this.element.append(notice("warn", prose(event)));
       case "user_message":
-        return this.element.append(h("p", "said aside", data.text));
+        return this.#correct(h("p", "said aside", data.text));
       case "question":
       case "approval":
         return this.asked.set(data.id, event);
@@ -156,11 +170,28 @@ export class Timeline {
     }
   }
 
+  /** @param {HTMLElement} said */
+  #correct(said) {
+    const working = [...this.#tasks.values()].findLast((task) => !task.isOver);
+    if (working) working.interject(said);
+    else this.element.append(said);
+  }
+
+  /** The model and the checks call a dataset by its id, which a person never sees. @param {RunEvent} event */
+  #withTitles(event) {
+    if (event.subType === "dataset") this.titles.set(event.data.id, prose(event).textContent ?? "");
+    if (!/\bd\d/.test(event.html ?? "") || (event.subType === "execution_result" && !event.data.error)) return event;
+    const content = prose(event);
+    const texts = document.createTreeWalker(content, NodeFilter.SHOW_TEXT);
+    for (let text = texts.nextNode(); text; text = texts.nextNode()) text.textContent = titled(text.textContent ?? "", this.titles);
+    return { ...event, html: content.innerHTML };
+  }
+
   /** @param {RunEvent} event */
   #dataset(event) {
     const { id, rows } = event.data;
     const attributes = { type: "button", class: "chip", onclick: () => this.show("data", id) };
-    const title = h("span", {}, prose(event).textContent || id);
+    const title = h("span", {}, prose(event).textContent || t("untitled"));
     return h("button", attributes, icon("table"), title, h("small", {}, t("rows", { count: rows })));
   }
 

@@ -3,7 +3,7 @@
 import { downloadUrl, isActive, isResumable } from "../lib/api.js";
 import { button, toast } from "../lib/controls.js";
 import { fill, h, icon, prose, redraw } from "../lib/dom.js";
-import { size, t } from "../lib/words.js";
+import { moment, size, t } from "../lib/words.js";
 import { showFigures } from "./figures.js";
 import { approvalCard, failureCard, questionCard } from "./prompts.js";
 import { recipeTools } from "./recipe.js";
@@ -17,15 +17,16 @@ import { Timeline } from "./timeline.js";
 
 const OWN_FILE = /\/content\/open\/([\w-]+)$/;
 
-/** @param {Feed} feed @param {Show} show */
-export function turn(feed, show) {
-  const timeline = new Timeline(show);
+/** @param {Feed} feed @param {Show} show @param {Map<string, string>} titles Of the conversation's datasets, by id. */
+export function turn(feed, show, titles) {
+  const timeline = new Timeline(show, titles);
   const answer = new Answer(feed, show);
   const [files, cards, end] = [h("div", "files"), h("div", "cards"), h("footer", "end")];
   const attached = feed.run.attachments.map((file) =>
     h("a", { class: "chip", href: downloadUrl(file) }, icon("attach"), h("span", {}, file.name)),
   );
-  const said = h("div", "request", h("p", "said", feed.run.message), h("div", "chips", ...attached));
+  const when = h("time", { class: "meter", datetime: new Date(feed.run.createdAt).toISOString() }, moment(feed.run.createdAt));
+  const said = h("div", "request", h("p", "said", feed.run.message), h("div", "chips", ...attached), when);
   const recipe = recipeTools(feed);
   const element = h("article", "turn", said, recipe.above, timeline.element, answer.element, files, recipe.below, cards, end);
   let seen = 0;
@@ -40,6 +41,7 @@ export function turn(feed, show) {
     const over = caughtUp && !isActive(run.status);
     if (over) answer.settle();
     redraw(files, run.artifacts, () => run.artifacts.map((file) => fileCard(file, show)));
+    const wasAnswering = cards.contains(document.activeElement);
     redraw(cards, over && [run.status, run.questions, run.error], () => {
       if (!over) return [];
       if (run.status === "failed") return [failureCard(feed)];
@@ -47,6 +49,9 @@ export function turn(feed, show) {
         prompt.kind === "approval" ? approvalCard(feed, prompt) : questionCard(feed, prompt, timeline.asked.get(prompt.id), show),
       );
     });
+    if (wasAnswering && !cards.hasChildNodes() && matchMedia("(pointer: fine)").matches) {
+      /** @type {HTMLElement | null} */ (document.querySelector(".composer textarea"))?.focus();
+    }
     redraw(end, over && run.status, () => (over ? ending(feed, show, recipe.button) : []));
   });
   return element;
