@@ -2,7 +2,7 @@
 
 Scripts run beside the page's own, never among them. They can use the global `handiwork`, which
 holds all that page/*.js exports, such as `shadowOf(element)` (closed roots too),
-`childrenOf(element)`, `textOf(element)` and `cardsOf(list)`.
+`childrenOf(element)`, `textOf(element)` and `cardsIn(list)`.
 """
 
 import json

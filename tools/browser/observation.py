@@ -1,6 +1,7 @@
 """What a tab shows, as lines with indexes, within a budget of tokens."""
 
 import asyncio
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -36,6 +37,8 @@ class Line:
     parts: list[Any]
     offset: tuple[float, float]
     """Of its frame, in the window."""
+    indent: str = ""
+    """Of a line of code."""
 
 
 @dataclass
@@ -96,7 +99,7 @@ async def _look_into(
             inner.lines.insert(0, Line(line.rank, child, [{**root, "state": extent}], corner))
         return inner.lines
 
-    lines = [Line(line["rank"], frame, line["parts"], offset) for line in facts["lines"]]
+    lines = [Line(frame=frame, offset=offset, **line) for line in facts["lines"]]
     holders = [n for n, line in enumerate(lines) if _is_frame(line) and depth < _DEEPEST_FRAME]
     inner = await asyncio.gather(*(expand(lines[n]) for n in holders))
     expanded = dict(zip(holders, inner, strict=True))
@@ -128,7 +131,7 @@ def render(
                 boxes[index] = (box[0] + x, box[1] + y, box[2] + x, box[3] + y)
             pieces.append(f" [{index}]<{_head(part, mask)}>\0{_label(part, mask)}")
         text = re.sub(r"\0\s*", "", " ".join("".join(pieces).split()))
-        return "" if _CELLS.match(text) else text
+        return "" if _CELLS.match(text) or not text else line.indent + text
 
     further = [line for line in lines if line.rank == _FURTHER_DOWN]
     lines = [line for line in lines if line.rank != _FURTHER_DOWN]
@@ -160,7 +163,7 @@ def _without_echoes(texts: list[str]) -> list[str]:
 
 
 def _label(mark: dict[str, Any], mask: Callable[[str], str]) -> str:
-    label = escape_indexes(shorten(mask(mark["label"]), 150))
+    label = escape_indexes(shorten(mask(mark["label"]), 240 if mark["role"] == "data" else 150))
     return label and f"{label} "
 
 
@@ -174,6 +177,8 @@ def _head(mark: dict[str, Any], mask: Callable[[str], str]) -> str:
             words.append(f"{name}={quote(options, 2 * _OPTIONS_CHARACTERS)}")
         elif name != "value" and _BARE.fullmatch(value):
             words.append(f"{name}={mask(value)[:50]}")
+        elif "\n" in value:  # The lines of a text area, and their indentation, are its content.
+            words.append(f"{name}={json.dumps(_both_ends(mask(value)), ensure_ascii=False)}")
         else:
             words.append(f"{name}={quote(_both_ends(mask(value)), 2 * _VALUE_CHARACTERS)}")
     return escape_indexes(" ".join(words))

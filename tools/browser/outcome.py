@@ -41,6 +41,8 @@ def describe_effects(
 def describe_position(direction: str, found: dict[str, Any]) -> str:
     if not found.get("moved"):
         return f"It does not scroll any further {direction}."
+    if found["extent"] is None:
+        return f"Scrolled {direction}."
     side = _SIDES[direction]
     rest = found["extent"].get(side)
     return (

@@ -53,7 +53,9 @@ class Markup:
 
     def html(self) -> str:
         html = re.sub(r"</?(?:html|body|span|font)>", "", self._soup.decode())
-        return re.sub(r"(</?div>)(?:\s*\1)+", r"\1", re.sub(r"\s*\n\s*", "\n", html)).strip()
+        # In preformatted text, such as code, indentation has meaning.
+        html = re.sub(r"(<pre>.*?</pre>)|\s*\n\s*", lambda m: m[1] or "\n", html, flags=re.DOTALL)
+        return re.sub(r"(</?div>)(?:\s*\1)+", r"\1", html).strip()
 
     def markdown(self) -> str:
         converter = _Converter(

@@ -13,17 +13,18 @@ def table(rows, caption="Orders"):
 
 
 @pytest.mark.parametrize(
-    ("ending", "label"),
+    ("ending", "path"),
     [
-        ("</table><p><a href=/more>Next page</a>", "Next page"),
-        ("</table><p><a href=/1>1</a> <span>2</span> <a href=/3>3</a> <a href=/4>4</a> 120", "a>3"),
-        ("<tr><th colspan=2>1..100 of 120 <a href=/more>next &gt;&gt;</a></table>", "next"),
+        ("</table><p><a href=/more>Next page</a>", "/more"),
+        ("</table><p><a href=/1>1</a> <span>2</span> <a href=/3>3</a> <a href=/4>4</a> 120", "/3"),
+        ("<tr><th colspan=2>1..100 of 120 <a href=/more>next &gt;&gt;</a></table>", "/more"),
     ],
 )
-async def test_the_pager_of_a_long_table_is_offered_and_collect_names_it(browser, ending, label):
+async def test_the_pager_of_a_long_table_is_offered_and_collect_follows_it(browser, ending, path):
     assert "Further down" in await browser.open(table(100).replace("</table>", ending))
     result = await browser.do("collect", index=browser.index("Orders"))
-    assert f"next={browser.index(label)}" in result.text
+    assert browser.site.hits(path)
+    assert "HTTP 404" in result.text
 
 
 async def test_the_button_of_a_long_form_and_later_tables_are_offered(browser):
@@ -129,10 +130,8 @@ async def test_a_long_box_shows_only_what_is_in_sight(browser):
     assert "Start" in page and "End" not in page
 
 
-async def test_text_replaces_what_a_code_editor_holds(browser):
+async def test_an_editor_that_ignores_a_paste_gets_its_text_as_input(browser):
     await browser.open("""<div class=CodeMirror onclick="keys.focus()"><pre id=code>old</pre>
-        <textarea id=keys style="opacity:0" oninput="code.append(value); value = ''"
-        onkeydown="if (event.key == 'a' && (event.ctrlKey || event.metaKey)) code.innerHTML = ''"
-        ></textarea></div>""")
+        <textarea id=keys style="opacity:0" oninput="code.innerText = value"></textarea></div>""")
     await browser.type("Code editor", "new")
     assert "new" in browser.page and "old" not in browser.page

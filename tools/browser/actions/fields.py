@@ -3,27 +3,26 @@
 import asyncio
 import re
 import tempfile
-from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 
 from ....domain.actions import ActionResult
 from ....domain.errors import ActionError, NotFound
 from ...action import action, harmless
 from .. import pointer
+from ..choosing import choose, date_in
+from ..editors import read_code, replace_code
 from ..environment import BrowserEnvironment
 from ..frame import Element
 from ..intents import focused
+from ..keyboard import type_text
 from ..keys import chords
 from ..tab import Tab
-from ..wording import listing
 from . import risks
 
-_MOST_KEYSTROKES = 60
 _MOST_SLIDER_STEPS = 500
-_MOST_MENU_PAGES = 30
 _CHOOSER_SECONDS = 3
-# What an input method sends around the text that it commits.
-_COMPOSING = {"key": "Process", "windowsVirtualKeyCode": 229}
+_UNREAD = "Sent the text, but could not read it back. Look at the page."
 
 
 @action(effect="types", elements=("index",), risk=risks.of_typing)
@@ -31,8 +30,12 @@ async def input_text(env: BrowserEnvironment, index: int, text: str) -> ActionRe
     """Replaces the field's content."""
     field = await env.element(index)
     entry, url = await field.run("entryOfText")
-    if entry == "select":
-        return await _choose(env, field, text)
+    if entry == "select" or (entry == "readonly" and date_in(text)):
+        return await choose(env, field, text)
+    if entry == "readonly":
+        raise ActionError(
+            "It is read-only; click it, or use select_option. Give a date as 2027-02-03."
+        )
     filled = env.scope.secrets.fill(text, url)
     secret = filled != text
     if entry == "line":
@@ -50,12 +53,18 @@ async def input_text(env: BrowserEnvironment, index: int, text: str) -> ActionRe
             field = await _focus(env, tab, field)
             if secret:  # the click may have led to another field
                 await field.run("withhold")
-            await (_paste_over if entry == "code" else _type)(tab, filled)
+            await (replace_code(tab, field, filled) if entry == "code" else type_text(tab, filled))
 
-    result = await env.act(work, "Typed." if entry == "code" else "", field.frame)
-    if entry == "code":  # its hidden field does not hold its text
-        return result
-    result.text = f"{await _read_back(env, field, filled, secret=secret)} {result.text}".strip()
+    result = await env.act(work, "", field.frame)
+    try:
+        if entry == "code":
+            held, wrong = await _read_code_back(env, field, filled)
+            result.error |= wrong
+        else:
+            held = await _read_back(env, field, filled, secret=secret)
+    except ActionError:
+        held = _UNREAD
+    result.text = f"{held} {result.text}".strip()
     return result
 
 
@@ -69,30 +78,6 @@ async def _focus(env: BrowserEnvironment, tab: Tab, element: Element) -> Element
             raise
         clicked = False
     return element.frame.handle(await element.run("focusField", clicked)) or element
-
-
-async def _type(tab: Tab, text: str) -> None:
-    """Over the selection. A line break is inserted, because Enter could send the text."""
-    keyboard, race = tab.page.keyboard, tab.gate.race
-    if not text:
-        await race(keyboard.press("Delete"))
-    keyed = 1 if len(text) > _MOST_KEYSTROKES else len(text)
-    if pasted := text[:-keyed]:
-        await race(keyboard.insert_text(pasted))
-    for run in re.findall(r"[ -~]+|[^ -~]+", text[-keyed:]):
-        if " " <= run[0] <= "~":
-            await race(keyboard.type(run), 60)
-        else:
-            await tab.link.send("Input.dispatchKeyEvent", type="rawKeyDown", **_COMPOSING)
-            await race(keyboard.insert_text(run))
-            await tab.link.send("Input.dispatchKeyEvent", type="keyUp", **_COMPOSING)
-
-
-async def _paste_over(tab: Tab, text: str) -> None:
-    """A code editor keeps its own selection, and would close brackets that are typed."""
-    keyboard, race = tab.page.keyboard, tab.gate.race
-    await race(keyboard.press("ControlOrMeta+a"))
-    await race(keyboard.insert_text(text) if text else keyboard.press("Delete"))
 
 
 async def _slide(tab: Tab, slider: Element, text: str) -> None:
@@ -116,15 +101,12 @@ async def _slide(tab: Tab, slider: Element, text: str) -> None:
 
 
 async def _read_back(env: BrowserEnvironment, field: Element, typed: str, *, secret: bool) -> str:
-    try:
-        held = await field.run("readBack")
-    except ActionError:
-        return "Typed."
+    held = await field.run("readBack")
     problem = f" It is invalid: {env.quote(held['problem'], 120)}" if held["problem"] else ""
     if held["hiddenLength"] is not None:
         same = held["hiddenLength"] == len(typed.encode("utf-16-le", "replace")) // 2
     else:
-        same = held["value"].split() == typed[:5000].split()
+        same = held["value"].split() == typed.split()
     # A field that reformats a secret would get it past the mask.
     if secret or held["hiddenLength"] is not None:
         return "Typed." if same else "Typed, but the field changed or shortened the text."
@@ -132,68 +114,20 @@ async def _read_back(env: BrowserEnvironment, field: Element, typed: str, *, sec
     return f"The field holds {env.quote(held['value'], 100)}{instead}.{problem}"
 
 
+async def _read_code_back(env: BrowserEnvironment, editor: Element, typed: str) -> tuple[str, bool]:
+    """Say what the editor holds, and whether that is known to be wrong. Its text is not quoted."""
+    if (held := await read_code(await env.tab(), editor)) is None:
+        return _UNREAD, False
+    pairs = zip_longest(held.rstrip("\n").split("\n"), typed.rstrip("\r\n").splitlines() or [""])
+    if line := next((n for n, (got, wanted) in enumerate(pairs, 1) if got != wanted), None):
+        return f"The editor's text differs from what was typed, first in line {line}.", True
+    return "The editor holds exactly that text.", False
+
+
 @action(effect="chooses", elements=("index",), risk=risks.of_choosing)
 async def select_option(env: BrowserEnvironment, index: int, text: str) -> ActionResult:
-    return await _choose(env, await env.element(index), text)
-
-
-async def _choose(env: BrowserEnvironment, menu: Element, text: str) -> ActionResult:
-    clicked: list[Element] = []
-
-    async def work(tab: Tab) -> None:
-        if await menu.call("menu => menu instanceof HTMLSelectElement"):
-            if (labels := await menu.run("chooseOption", text)) is not None:
-                raise _no_option(env, text, labels)
-        else:
-            option = await _find_drawn(env, tab, menu, text)
-            clicked.append(option)
-            await pointer.click(tab, await pointer.aim(option, env.scope.secrets.mask))
-
-    result = await env.act(work, "", menu.frame)
-    shown = "Chosen."
-    with suppress(ActionError):
-        shown = f"It now shows {env.quote(await menu.run('shownBy'))}."
-        if clicked and await clicked[0].run("floatsOpen"):
-            shown = "Clicked that option. The menu is still open; Escape may close it."
-    result.text = f"{shown} {result.text}".strip()
-    return result
-
-
-async def _find_drawn(env: BrowserEnvironment, tab: Tab, menu: Element, text: str) -> Element:
-    """Opens a menu that a script draws, then filters or scrolls it until the option shows."""
-
-    async def option() -> Element | None:
-        await tab.settle(menu.frame)
-        tab.effects.controls, tab.effects.text = 0, ""
-        return menu.frame.handle(await menu.run("drawnOption", text))
-
-    if not await menu.run("noteClosed", text):
-        await pointer.click(tab, await pointer.aim(menu, env.scope.secrets.mask))
-    found = await option()
-    labels = await menu.run("drawnLabels")
-    if not labels and tab.effects.removed:
-        # It was open without saying so, and that click closed it.
-        await menu.run("noteClosed", text)
-        await pointer.click(tab, await pointer.aim(menu, env.scope.secrets.mask))
-        found = await option()
-    if found:
-        return found
-    if await menu.frame.run("selectFilter"):
-        await _type(tab, text)
-        found = await option()
-    for _ in range(_MOST_MENU_PAGES):
-        last = None if found else menu.frame.handle(await menu.run("lastDrawnOption"))
-        if not last or not await last.run("scrollMenu"):
-            break
-        found = await option()
-    if not found:
-        raise _no_option(env, text, await menu.run("drawnLabels") or labels)
-    return found
-
-
-def _no_option(env: BrowserEnvironment, text: str, labels: list[str]) -> ActionError:
-    options = listing([env.scope.secrets.mask(label) for label in labels], 1500) or "none"
-    return ActionError(f"No single option matches {env.quote(text)}. The options: {options}")
+    """In a calendar, a date such as 2027-02-03."""
+    return await choose(env, await env.element(index), text)
 
 
 @action(aims_at="focus", risk=risks.of_keys)

@@ -1,6 +1,7 @@
 """Clicking, hovering and dragging."""
 
 from contextlib import suppress
+from typing import Literal
 
 from ....domain.actions import ActionResult
 from ....domain.errors import ActionError
@@ -11,6 +12,13 @@ from ..frame import Element
 from ..tab import Tab
 from . import risks
 
+How = Literal["double", "right", "outside"] | None
+
+_CLICKED = {
+    "double": "Double-clicked.",
+    "right": "Right-clicked.",
+    "outside": "Clicked outside it.",
+}
 _DRAG_STEPS = 8
 _MOST_POINTS = 100
 
@@ -26,9 +34,36 @@ def _point(x: float | None, y: float | None) -> tuple[float, float] | None:
 
 @action(effect="presses", elements=("index",))
 async def click_element(
-    env: BrowserEnvironment, index: int, x: float | None = None, y: float | None = None
+    env: BrowserEnvironment,
+    index: int,
+    x: float | None = None,
+    y: float | None = None,
+    how: How = None,
 ) -> ActionResult:
-    return await env.click(await env.element(index), _point(x, y))
+    """outside: closes its popup."""
+    return await _click(env, await env.element(index), _point(x, y), how)
+
+
+async def _click(
+    env: BrowserEnvironment, element: Element, at: tuple[float, float] | None, how: How
+) -> ActionResult:
+    if how is None:
+        return await env.click(element, at)
+
+    async def work(tab: Tab) -> None:
+        if how != "outside":
+            point = await pointer.aim(element, env.scope.secrets.mask, at=at)
+            await pointer.click(tab, point, how)
+            return
+        spot = await element.run("spotOutside")
+        if not (point := await pointer.in_window(element, spot, scrolled=False)):
+            raise ActionError("No free spot outside it is in sight. Try Escape.")
+        await pointer.click(tab, point)
+
+    result = await env.act(work, _CLICKED[how], element.frame)
+    if how == "outside" and result.text == _CLICKED[how]:
+        result.text += " Nothing went away; try Escape."
+    return result
 
 
 @action(effect="presses", elements=("index",), aims_at="point")
@@ -37,10 +72,11 @@ async def click_point(
     index: int | None = None,
     x: float | None = None,
     y: float | None = None,
+    how: How = None,
 ) -> ActionResult:
-    """By index, or else by the screenshot's pixels."""
+    """By index, or else by the screenshot's pixels. outside: closes its popup."""
     if index is not None:
-        return await env.click(await env.element(index), _point(x, y))
+        return await _click(env, await env.element(index), _point(x, y), how)
     if x is None or y is None:
         raise ActionError("Give an index, or both x and y.")
 
@@ -48,7 +84,7 @@ async def click_point(
         if not await (await tab.frames.top()).run("elementAt", x, y):
             raise ActionError(f"({x:g}, {y:g}) is outside the window.")
         await (await tab.frames.top()).run("begin")
-        await pointer.click(tab, {"x": x, "y": y})
+        await pointer.click(tab, {"x": x, "y": y}, None if how == "outside" else how)
 
     return await env.act(work, f"Clicked at ({x:g}, {y:g}).")
 
@@ -91,6 +127,7 @@ async def drag(
         if goal:
             await pointer.aim(goal, mask)
         end = start = await pointer.aim(element, mask)
+        await element.run("noteDragged")
         await race(mouse.move(start["x"], start["y"]))
         await race(mouse.down())
         try:
@@ -102,7 +139,27 @@ async def drag(
             with suppress(ActionError):
                 await race(mouse.up())
 
-    return await env.act(work, "Dragged.", element.frame)
+    result = await env.act(work, "", element.frame)
+    result.text = f"Dragged. {await _landing(env, element)} {result.text}".strip()
+    return result
+
+
+async def _landing(env: BrowserEnvironment, element: Element) -> str:
+    try:
+        found = await element.frame.run("landing")
+    except ActionError:
+        return "Where it landed could not be seen."
+    if not found:
+        return "It is no longer shown."
+    if "place" in found:
+        within = f" in {env.quote(found['list'])}" if found["list"] else ""
+        after = f", after {env.quote(found['after'])}" if found["after"] else ""
+        return f"It is now item {found['place']} of {found['count']}{within}{after}."
+    if found["value"]:
+        return f"Its value is {env.quote(found['value'])}."
+    if found["dx"] or found["dy"]:
+        return f"It moved by {found['dx']},{found['dy']}."
+    return "It is still where it was."
 
 
 async def _trace(

@@ -1,20 +1,15 @@
 // Where a pointer must be to touch an element and nothing else.
 
-import { isDisabled, standIn } from "./controls.js";
+import { declaredRole, isDisabled, standIn } from "./controls.js";
 import { coverOf, isVeil, OTHER_CONTROLS, reaches, spotsOn } from "./cover.js";
-import {
-  holds,
-  nearest,
-  nextFrame,
-  overlaps,
-  Refusal,
-  textOf,
-  topmostAt,
-  viewport,
-} from "./dom.js";
+import { ask, holds, nearest, nextFrame, overlaps, Refusal, topmostAt, viewport } from "./dom.js";
 import { originOf } from "./looks.js";
 import { news } from "./news.js";
 import { begin } from "./settle.js";
+import { textOf } from "./text.js";
+
+/** Shares of the window, tried in this order. */
+const OUTSIDE = [0.95, 0.02, 0.8, 0.2, 0.65, 0.35, 0.5];
 
 /** @param {Element} element */
 function freeSpot(element) {
@@ -35,7 +30,9 @@ function spotAt(element, [across, down]) {
   const { width, height } = element.getBoundingClientRect();
   if (across < 0 || down < 0 || across > width || down > height) {
     const size = `${Math.round(width)}x${Math.round(height)}`;
-    throw new Refusal(`${across},${down} is outside it; points count from its corner, within ${size}`);
+    throw new Refusal(
+      `${across},${down} is outside it; points count from its corner, within ${size}`,
+    );
   }
   const origin = originOf(element);
   const spot = { x: origin.x + across, y: origin.y + down };
@@ -97,6 +94,31 @@ export async function throughFrame(frame, point, scrolled) {
   const y = rect.top + (frame.clientTop + Number.parseFloat(style.paddingTop) + point.y) * scale;
   begin();
   return topmostAt(x, y) === frame ? { x, y } : null;
+}
+
+/** A point beside the popup that an element is in or has opened, where a click sets off nothing else. @param {Element} element */
+export function spotOutside(element) {
+  const floats = (/** @type {Element} */ at) =>
+    /absolute|fixed/.test(getComputedStyle(at).position) && (at.matches("dialog") || !isVeil(at));
+  const acts = (/** @type {Element} */ at) =>
+    at.matches(`${OTHER_CONTROLS},label,summary,iframe,canvas,video`) ||
+    declaredRole(at) ||
+    getComputedStyle(at).cursor === "pointer" ||
+    (ask("listens", at) && at.clientWidth * at.clientHeight < (innerWidth * innerHeight) / 3);
+  begin(element);
+  for (const across of OUTSIDE) {
+    for (const down of OUTSIDE) {
+      const [x, y] = [across * innerWidth, down * innerHeight];
+      const hit = topmostAt(x, y);
+      const { left, right, top, bottom } = hit?.getBoundingClientRect() ?? viewport();
+      const onBackdrop = hit?.matches("dialog") && (x < left || x > right || y < top || y > bottom);
+      const onVeil = hit && !hit.matches("dialog") && isVeil(hit) && !hit.matches(OTHER_CONTROLS);
+      if (onBackdrop || onVeil) return { x, y };
+      if (hit && !holds(element, hit) && !nearest(hit, (at) => floats(at) || acts(at)))
+        return { x, y };
+    }
+  }
+  throw new Refusal("there is no free spot outside it; try Escape");
 }
 
 /** @param {number} x @param {number} y */

@@ -1,7 +1,7 @@
 // Watching for words to show, and for what follows them to change.
 
-import { textOf } from "./dom.js";
 import { patternOf } from "./selecting.js";
+import { textOf } from "./text.js";
 
 const FOLLOWING = 60;
 /** A style or a shadow root can change what shows with no mutation in the document. */

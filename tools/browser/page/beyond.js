@@ -1,71 +1,17 @@
 // The few things below the window that the next step is likely to need.
 
-import { isDisabled } from "./controls.js";
-import { isShown, textOf, tidy } from "./dom.js";
+import { isShown } from "./dom.js";
 import { rowCount } from "./groups.js";
 import { isField, nameOf } from "./names.js";
+import { pagerAfter } from "./pagers.js";
+import { textOf } from "./text.js";
 
 /** @typedef {import("./walk.js").Mark} Mark */
 
-const ONWARD =
-  /^((next( page)?|older( posts)?|(load|show) more|下一?页|下一?頁|后一?页|加载更多)\s*[›>→»]{0,2}|[›>→])$/i;
-const CURRENT = "[aria-current],.active,.current,.selected,.cur";
-const PAGER_PARTS = "a[href],a[onclick],button,[role=button],li[title],input[type=submit]";
 const SENDERS = "button:not([type=button],[type=reset]),input[type=submit]";
-const MOST_PAGER_PARTS = 60;
 const MOST_SENDERS = 3;
 const MOST_TABLES = 6;
 const MOST_TABLES_TRIED = 100;
-
-/** @param {Element} control */
-function leadsOn(control) {
-  const names = [
-    control.textContent,
-    ...["aria-label", "title"].map((a) => control.getAttribute(a)),
-  ];
-  const onward =
-    control.matches("[rel~=next]") || names.map(tidy).some((name) => name && ONWARD.test(name));
-  return onward && !isDisabled(control) && !control.closest(".disabled") && isShown(control);
-}
-
-/** The page number after the one that is no link, or is marked as current. @param {Element} pager @param {Element[]} parts */
-function nextNumber(pager, parts) {
-  const numberOf = (/** @type {Element} */ part) =>
-    Number(/^\d+$/.exec(tidy(part.textContent))?.[0]);
-  if (!parts.some(numberOf)) return null;
-  const current = [...pager.querySelectorAll("*")].find(
-    (part) =>
-      numberOf(part) &&
-      (part.matches(CURRENT) || !(part.closest(PAGER_PARTS) || part.querySelector(PAGER_PARTS))),
-  );
-  return (
-    (current && parts.find((part) => numberOf(part) === numberOf(current) + 1 && isShown(part))) ??
-    null
-  );
-}
-
-/** The next-page control in a table's last row, or closely after a table or list. @param {Element} region */
-export function pagerAfter(region) {
-  const foot = region instanceof HTMLTableElement ? region.rows[region.rows.length - 1] : null;
-  // A row of data may hold an arrow too, but has more cells.
-  const inFoot = foot?.cells.length === 1 && [...foot.querySelectorAll(PAGER_PARTS)].find(leadsOn);
-  if (inFoot) return inFoot;
-  /** @type {Element | null} */
-  let at = region;
-  for (let depth = 0; at && at !== document.body && depth < 5; depth++, at = at.parentElement) {
-    let after = at.nextElementSibling;
-    for (let steps = 0; after && steps < 4; steps++, after = after.nextElementSibling) {
-      const parts = after.querySelectorAll(PAGER_PARTS);
-      // A pager after another table or list is that one's.
-      if (parts.length > MOST_PAGER_PARTS || after.matches("table,:has(th)")) return null;
-      const found =
-        (after.matches(PAGER_PARTS) ? [after] : [...parts]).find(leadsOn) ??
-        nextNumber(after, [...parts]);
-      if (found) return found;
-    }
-  }
-  return null;
-}
 
 /** @param {Element} element */
 function isBelow(element) {

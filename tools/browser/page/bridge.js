@@ -1,7 +1,7 @@
 // The way in for every call from Python.
 
 import { ask, connect, Refusal } from "./dom.js";
-import { elementOf, idOf } from "./registry.js";
+import { elementOf, idOf, subjectOf } from "./registry.js";
 import { parsed } from "./settle.js";
 
 /** @param {string} channel @param {number} patience How long to wait for the HTML, in milliseconds. */
@@ -29,12 +29,12 @@ function portable(_key, value) {
 
 /**
  * Arguments and results travel as one string each, which is much faster than as structures.
- * @param {Function} work @param {number | null} id @param {string} args
+ * @param {Function & {takesFeeds?: boolean}} work @param {number | null} id @param {string} args
  */
 export async function invoke(work, id, args) {
   try {
     ask("roots");
-    const element = id ? [elementOf(id)] : [];
+    const element = id ? [work.takesFeeds ? subjectOf(id) : elementOf(id)] : [];
     return JSON.stringify(
       { value: await work.call(element[0], ...element, ...JSON.parse(args)) },
       portable,

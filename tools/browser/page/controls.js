@@ -1,8 +1,10 @@
 // Which elements are controls, and the state that each is in.
 
-import { ask, isShown, textOf, tidy } from "./dom.js";
+import { ask, isShown, lineage, tidy } from "./dom.js";
 import { repeatedChildren } from "./groups.js";
 import { isEditor, labelsOf } from "./names.js";
+import { textOf } from "./text.js";
+import { shownStyle } from "./visible.js";
 
 const NATIVE = new Set(["button", "input", "select", "textarea", "summary"]);
 const ROLES = new Set(
@@ -37,11 +39,6 @@ export function actsAsControl(element, ownPointer) {
     ask("listens", element) ||
     holdsMenu(element)
   );
-}
-
-/** It draws its own text, and takes keys through a hidden field. @param {Element} element */
-export function isCodeEditor(element) {
-  return element.matches(".CodeMirror,.monaco-editor[role=code],.ace_editor");
 }
 
 /** A menu that a style sheet opens on hover has no listener to show for it. @param {Element} element */
@@ -80,9 +77,9 @@ export function delegatesOf(parent) {
 
 /** The label through which a person works a field that is itself hidden. @param {Element} field */
 export function standIn(field) {
-  if (!field.matches("input:is([type=checkbox],[type=radio],[type=file])") || isShown(field)) {
-    return null;
-  }
+  if (!field.matches("input:is([type=checkbox],[type=radio],[type=file])")) return null;
+  // A wrapper without a width hides it as well as a style of its own would.
+  if (isShown(field) && [...lineage(field)].slice(1, 3).every(shownStyle)) return null;
   return labelsOf(field).find(isShown) ?? null;
 }
 
@@ -102,7 +99,7 @@ export function isPassword(field) {
 const passwords = new WeakSet();
 
 /** What a field holds. Never a password. @param {Element} field */
-export function heldBy(field) {
+export function heldBy(field, limit = 5000) {
   if (field instanceof HTMLSelectElement) {
     return [...field.selectedOptions].map((option) => tidy(option.label)).join(", ");
   }
@@ -110,11 +107,11 @@ export function heldBy(field) {
     if (isPassword(field)) return field.value ? "••••" : "";
     if (field.type === "file") return [...(field.files ?? [])].map((file) => file.name).join(", ");
     if (/^(checkbox|radio|button|submit|reset|image)$/.test(field.type)) return "";
-    return field.value.slice(0, 5000);
+    return field.value.slice(0, limit);
   }
-  if (field instanceof HTMLTextAreaElement) return field.value.slice(0, 5000);
+  if (field instanceof HTMLTextAreaElement) return field.value.slice(0, limit);
   const now = field.getAttribute("aria-valuetext") ?? field.getAttribute("aria-valuenow");
-  return now ?? (isEditor(field) || field.matches("[role=textbox]") ? textOf(field, 5000) : "");
+  return now ?? (isEditor(field) || field.matches("[role=textbox]") ? textOf(field, limit) : "");
 }
 
 /** @param {Element} element */

@@ -1,7 +1,5 @@
 // The document as it is drawn: shadow roots, slots and visibility.
 
-import { isTurnedAway } from "./facing.js";
-
 /** @typedef {{top: number, bottom: number, left: number, right: number}} Box */
 
 /** An error whose message is meant for the model. */
@@ -28,6 +26,17 @@ export function connect(prefix) {
 export function ask(question, subject) {
   const event = new FocusEvent(channel + question, { relatedTarget: subject, cancelable: true });
   return !performance.dispatchEvent(event);
+}
+
+/** Put a question to hook.js that it answers with values. @param {string} question @param {Element} [subject] @returns {any[]} */
+export function askFor(question, subject) {
+  /** @type {unknown[]} */
+  const values = [];
+  const take = (/** @type {any} */ event) => event.detail && values.push(JSON.parse(event.detail));
+  performance.addEventListener(`${channel}${question}Is`, take);
+  ask(question, subject);
+  performance.removeEventListener(`${channel}${question}Is`, take);
+  return values;
 }
 
 /** @param {ShadowRoot} root */
@@ -130,45 +139,17 @@ export function viewport() {
   return { top: 0, left: 0, bottom: innerHeight, right: innerWidth };
 }
 
-/** @param {string | null | undefined} text */
-export function tidy(text) {
-  return (text ?? "")
-    .replace(/[\u200b\ufeff\ue000-\uf8ff]/g, "")
+/** @param {string} text */
+export function oneLine(text) {
+  return text
+    .replace(/[\u00ad\u200b\ufeff]/g, "")
     .replace(/\s+/g, " ")
     .trim();
 }
 
-/**
- * The visible runs of text in an element, in reading order.
- * @param {Element} element
- * @returns {Generator<Text>}
- */
-export function* textNodes(element) {
-  if (UNREAD.has(element.localName)) return;
-  const style = getComputedStyle(element);
-  if (style.display === "none" || style.opacity === "0" || isClippedAway(style)) return;
-  if (isTurnedAway(element, style)) return;
-  if (style.overflow === "hidden" && style.display !== "inline" && element.clientHeight < 2) return;
-  if (style.position === "absolute" && element.getBoundingClientRect().right < -500) return;
-  for (const child of childrenOf(element)) {
-    if (child instanceof Element) yield* textNodes(child);
-    else if (child instanceof Text && hasInk(style)) yield child;
-  }
-}
-
-/** The first visible words of an element. @param {Element} element */
-export function textOf(element, limit = 400) {
-  let text = "";
-  /** @type {Element | null} */
-  let block = null;
-  for (const node of textNodes(element)) {
-    const own = blockOf(node);
-    text +=
-      own === block && !node.previousElementSibling?.matches("br") ? node.data : ` ${node.data}`;
-    block = own;
-    if (text.length > limit && tidy(text).length > limit) break;
-  }
-  return tidy(text).slice(0, limit);
+/** One line, without the glyphs of icon fonts. @param {string | null | undefined} text */
+export function tidy(text) {
+  return oneLine((text ?? "").replace(/[\ue000-\uf8ff]/g, ""));
 }
 
 /** @param {Node} node */

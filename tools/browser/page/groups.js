@@ -99,7 +99,7 @@ function lookLikeCards(items) {
  * @param {Element} element
  * @returns {Element[]}
  */
-export function cardsOf(element) {
+export function cardsIn(element) {
   if (/^(tbody|tr|select)$/.test(element.localName)) return [];
   const count = (shadowOf(element) ?? element).childElementCount;
   if (count < 2 || element.closest(MENUS)) return [];

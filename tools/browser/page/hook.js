@@ -1,5 +1,9 @@
 // The only code that runs among the page's own scripts. It answers what an isolated world cannot
-// see: listeners, closed shadow roots and timers. It defines no global and touches no node.
+// see: listeners, closed shadow roots, timers, and the data that the page fetches or hands to a
+// chart. It defines no global and touches no node.
+
+import { chartReaderFor } from "./among/charts.js";
+import { watchReplies } from "./among/replies.js";
 
 /** @param {string} channel A secret prefix for the events that the two worlds exchange. */
 export function hook(channel) {
@@ -28,7 +32,29 @@ export function hook(channel) {
     const on = listenersOf(element);
     const pressed = on.mousedown || on.mouseup || on.pointerdown || on.pointerup;
     const hovered = on.mouseenter || on.mouseover || on.pointerenter;
-    return pressed || hovered || on.click || on.dblclick || on.drop;
+    return pressed || hovered || on.click || on.dblclick || on.contextmenu || on.drop;
+  });
+  answer("wheels", (element) => {
+    const on = listenersOf(element);
+    // A framework's root listens to every kind of event.
+    return (on.wheel || on.mousewheel) && !(on.paste && on.animationend);
+  });
+
+  const { stringify } = JSON;
+  const Parcel = CustomEvent;
+  /** Only text crosses between the worlds. @param {string} topic @param {unknown} value */
+  const tell = (topic, value) =>
+    dispatch(new Parcel(channel + topic, { detail: stringify(value) }));
+  answer("chart", (element) => {
+    try {
+      tell("chartIs", chartReaderFor(element)?.());
+    } catch {
+      // A chart that is half made, or of an unknown version, is not offered.
+    }
+  });
+  const takeReplies = watchReplies(wrap, () => action);
+  answer("replies", () => {
+    for (const reply of takeReplies()) tell("repliesIs", reply);
   });
 
   /** @type {ShadowRoot[]} */

@@ -1,9 +1,12 @@
 // What a person would call an element.
 
-import { hasInk, isShown, lineage, textOf, tidy } from "./dom.js";
+import { hasInk, isShown, lineage, nearest, tidy } from "./dom.js";
+import { textOf } from "./text.js";
 
 const HEADINGS = "h1,h2,h3,h4,h5,h6,[role=heading],legend,caption";
 const TICKS = "[type=checkbox],[type=radio],[role=checkbox],[role=switch]";
+const FARTHEST_BESIDE = 150;
+const FARTHEST_ABOVE = 32;
 const BUTTON_INPUTS = /^(button|submit|reset|image)$/;
 const ICON_WORDS =
   /(?:^|[^a-z])(close|search|menu|next|prev|previous|back|delete|remove|trash|edit|add|plus|minus|play|pause|share|download|upload|settings|cart|star|like|more|refresh|send|filter|calendar|clear|expand|copy)(?![a-z])/i;
@@ -44,14 +47,47 @@ export function givenName(element) {
 
 /** @param {Element} element */
 export function nameOf(element) {
-  if (isField(element)) return fieldName(element);
+  if (isField(element)) return formerNames.get(element) ?? fieldName(element, isCaption);
   const text = textOf(element);
   const given = givenName(element);
   return /[\p{L}\p{N}]/u.test(text) ? text : given || text || iconName(element);
 }
 
-/** @param {Element} field */
-function fieldName(field) {
+/** @type {WeakMap<Element, string>} */
+const formerNames = new WeakMap();
+
+/**
+ * Recipes of version 0.1 name an unlabelled field after any words before it, however far. If the
+ * field had that name, it answers to it from now on.
+ * @param {Element} field @param {string} name
+ */
+export function answerToFormerName(field, name) {
+  if (name && isField(field) && fieldName(field, () => true) === name) formerNames.set(field, name);
+}
+
+/** Whether words before a field stand as its label would, and read like one. @param {Node} node @param {string} text @param {Element} field */
+function isCaption(node, text, field) {
+  const isSentence = /[。!！]$| \S+ \S+\.$/.test(text);
+  if (isSentence && !field.matches(TICKS)) return false;
+  const others = "h1,nav,a[href],label[for],table,ul,ol";
+  if (node instanceof Element && !field.matches(TICKS)) {
+    const other = node.matches(others) ? node : node.querySelector(others);
+    const target = other instanceof HTMLLabelElement ? other.control : other;
+    if (other && target && isShown(target) && textOf(other).length * 2 > text.length) return false;
+  }
+  const range = new Range();
+  range.selectNode(node);
+  const words = range.getBoundingClientRect();
+  // A widget's own field may be a sliver somewhere inside it.
+  const box = nearest(field, (at) => at.parentNode === node.parentNode)?.getBoundingClientRect();
+  if (!box?.height || !words.height) return true;
+  const across = Math.max(box.left - words.right, words.left - box.right);
+  const down = Math.max(box.top - words.bottom, words.top - box.bottom);
+  return down < 0 ? across < FARTHEST_BESIDE : down < FARTHEST_ABOVE && across < FARTHEST_ABOVE;
+}
+
+/** @param {Element} field @param {typeof isCaption} fits */
+function fieldName(field, fits) {
   const labels = tidy(
     labelsOf(field)
       .map((label) => textOf(label) || label.querySelector("img")?.alt)
@@ -64,7 +100,7 @@ function fieldName(field) {
   return (
     (labels.length > given.length ? labels : given) ||
     attribute(field, "placeholder", "aria-placeholder", "data-placeholder", "title") ||
-    textBeside(field, buttonAfter(field) ? field.closest("form") : null) ||
+    textBeside(field, buttonAfter(field) ? field.closest("form") : null, fits) ||
     buttonAfter(field) ||
     attribute(field, "name", "id")
   );
@@ -122,7 +158,7 @@ function attribute(element, ...names) {
  * The words before a field, or after a tick box.
  * @param {Element} field @param {Element | null} [within] Words outside it are not the field's.
  */
-export function textBeside(field, within) {
+export function textBeside(field, within, fits = isCaption) {
   const ticks = field.matches(TICKS);
   for (const at of [...lineage(field)].slice(0, 3)) {
     if (at === document.body || at === within) break;
@@ -137,7 +173,8 @@ export function textBeside(field, within) {
           break;
         const text =
           node instanceof Element ? textOf(node, 61) : node instanceof Text ? tidy(node.data) : "";
-        if (/[\p{L}\p{N}]/u.test(text)) return text.length > 60 ? "" : text;
+        if (/[\p{L}\p{N}]/u.test(text))
+          return text.length <= 60 && fits(node, text, field) ? text : "";
       }
     }
   }
@@ -170,5 +207,5 @@ export function regionName(element) {
   // A table far down in a list of articles does not name the list.
   const leads =
     header && header.getBoundingClientRect().top - element.getBoundingClientRect().top < 200;
-  return leads ? textOf(header) : textBeside(element);
+  return leads ? textOf(header) : textBeside(element, null, () => true);
 }

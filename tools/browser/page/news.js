@@ -1,17 +1,19 @@
 // Walks of what is in sight, and what each of them shows that the last one did not.
 
-import { tidy } from "./dom.js";
+import { overlaps, tidy } from "./dom.js";
 import { Walk } from "./walk.js";
 
 /** @typedef {import("./walk.js").Mark} Mark */
 
 const MARGIN_ABOVE = 50;
 const MARGIN_BELOW = 400;
+const CALENDAR_HEADING = 100;
 const FRESH_MS = 200;
 
 let seenControls = new WeakSet();
 let seenText = new Set();
 let seenAt = 0;
+let seenCalendars = 0;
 /** The part of this frame that its parent shows. */
 let shown = { top: -Infinity, bottom: Infinity };
 
@@ -65,9 +67,17 @@ function newsOf(walk) {
   const bottom = (removed ? innerHeight : walk.band.bottom) - scrolled;
   const wasInReach = (/** @type {Mark} */ { rect, fixed }) =>
     fixed || (rect.top < bottom && rect.bottom > walk.band.top - scrolled);
-  const fresh = controls.filter((mark) => !seenControls.has(mark.element) && wasInReach(mark));
+  // Another month's days do not upset a batch of actions that is turning to a later one.
+  const calendars = walk.calendars.length === seenCalendars ? walk.calendars : [];
+  const turned = (/** @type {Mark} */ { rect }) =>
+    calendars.some(({ top, bottom, left, right }) =>
+      overlaps(rect, { top: top - CALENDAR_HEADING, bottom, left, right }),
+    );
+  const fresh = controls.filter(
+    (mark) => !seenControls.has(mark.element) && wasInReach(mark) && !turned(mark),
+  );
   seenControls = new WeakSet(controls.map((mark) => mark.element));
-  [seenText, seenAt] = [texts, scrollY];
+  [seenText, seenAt, seenCalendars] = [texts, scrollY, walk.calendars.length];
   return { controls: fresh.length, text: added.join(" ").slice(0, 2000), removed };
 }
 

@@ -4,19 +4,21 @@ import { marksBelow, scrolledPast } from "./beyond.js";
 import { stateOf } from "./controls.js";
 import { coverOf, isVeil } from "./cover.js";
 import { ask, holds, overlaps, tidy, viewport } from "./dom.js";
+import { editorAround } from "./editors.js";
 import { facingOf } from "./facing.js";
 import { inkOutline } from "./ink.js";
 import { drawingOf, looksOf, placeIfMovable } from "./looks.js";
 import { regionName } from "./names.js";
 import { walkToObserve } from "./news.js";
+import { offersFor } from "./offers.js";
 import { idOf } from "./registry.js";
-import { extentOf, pageScroller, scrollsItself } from "./scrollers.js";
+import { extentOf, pageScroller, scrollerIn, scrollsItself } from "./scrollers.js";
 import { wall } from "./wall.js";
 
 /**
  * @typedef {import("./walk.js").Mark} Mark
  * @typedef {import("./walk.js").Walk} Walk
- * @typedef {{rank: number, parts: (string | object)[]}} Line The higher the rank, the sooner it is left out.
+ * @typedef {{rank: number, parts: (string | object)[], indent?: string}} Line The higher the rank, the sooner it is left out.
  */
 
 const HIT_TEST_BUDGET_MS = 25;
@@ -44,7 +46,7 @@ export function observe(band) {
     url: location.href,
     title: document.title,
     type: document.contentType,
-    lines: linesOf(walk, covered, veil),
+    lines: [...linesOf(walk, covered, veil), ...offersFor(walk)],
     veiled: veil ? covered.size : 0,
     below: below.map((mark) => partFor(mark, walk, false)),
     extent,
@@ -134,6 +136,7 @@ function linesOf(walk, covered, veil) {
         labelEnded = false;
       }
       add(piece.text, piece.top, piece.fixed);
+      if (piece.indent) line.indent = piece.indent;
     } else if (veil && covered.has(piece)) add(` ${piece.label} `, piece.rect.top, false);
     else if (piece.role) {
       if (piece.kind !== "control") breakLine();
@@ -155,9 +158,16 @@ function partFor({ element, kind, role, label, size, rect, wordless }, walk, cov
     return { id, role, box, band, label: tidy(element.getAttribute("title")) };
   }
   if (kind === "control") {
-    const looks = (wordless || drawingOf(element) ? looksOf : placeIfMovable)(element, rect);
-    const extent = element.localName === "textarea" && extentOf(element);
-    const state = { ...stateOf(element), ...looks, ...facingOf(element), ...extent };
+    const charted = [...walk.charts].some((chart) => chart.contains(element));
+    const looks = (wordless || (drawingOf(element) && !charted) ? looksOf : placeIfMovable)(
+      element,
+      rect,
+    );
+    const code = editorAround(element);
+    const extent = code
+      ? extentOf(scrollerIn(code, "y"))
+      : element.localName === "textarea" && extentOf(element);
+    const state = { ...(!code && stateOf(element)), ...looks, ...facingOf(element), ...extent };
     return { id, role, box, label, state: covered ? { ...state, covered } : state };
   }
   if (kind === "surface") {

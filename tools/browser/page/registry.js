@@ -1,11 +1,16 @@
-// Numbers for elements, within one document. Nothing is written to the page.
+// Numbers for elements and for feeds of data, within one document. Nothing is written to the page.
 
 import { Refusal } from "./dom.js";
+import { isCodeEditor } from "./editors.js";
 import { keyLength, rowOf, runsOf } from "./groups.js";
+import { isEditor } from "./names.js";
 
-/** @typedef {{id: number, ref: WeakRef<Element>, runs: string[] | null, region: boolean}} Entry */
+/**
+ * @typedef {Element | import("./feeds.js").Feed} Subject
+ * @typedef {{id: number, ref: WeakRef<Subject>, runs: string[] | null, region: boolean}} Entry
+ */
 
-/** @type {WeakMap<Element, Entry>} */
+/** @type {WeakMap<Subject, Entry>} */
 const entryOf = new WeakMap();
 /** @type {Map<number, Entry>} */
 const entries = new Map();
@@ -22,7 +27,7 @@ function isFormButton(element) {
 
 /** The row of a list whose text says what a control acts on. @param {Element} element */
 function ownRow(element) {
-  if (isFormButton(element)) return null;
+  if (isFormButton(element) || isEditor(element) || isCodeEditor(element)) return null;
   const own = runsOf(element, 2).join();
   const tag = CSS.escape(element.localName);
   const found = rowOf(element, (row) => runsOf(row, 3).join() !== own);
@@ -31,9 +36,9 @@ function ownRow(element) {
     : rowOf(element, (row) => runsOf(row, 3).join() === own);
 }
 
-/** Whether a list now uses the element for another item. @param {Element} element @param {Entry} entry */
+/** Whether a list now uses the element for another item. @param {Subject} element @param {Entry} entry */
 function isRecycled(element, { runs }) {
-  const found = runs && ownRow(element);
+  const found = runs && element instanceof Element ? ownRow(element) : null;
   if (!runs || !found?.other) return false;
   const now = runsOf(found.row, 8);
   if (now.join() === runs.join()) return false;
@@ -43,14 +48,14 @@ function isRecycled(element, { runs }) {
 }
 
 /**
- * @param {Element} element
+ * @param {Subject} element
  * @param {boolean} [region] A table, list, box or frame, which stays itself when its content changes.
  */
 export function idOf(element, region = true) {
   const known = entryOf.get(element);
   if (known && !isRecycled(element, known)) return known.id;
   if (known) entries.delete(known.id);
-  const row = region ? null : ownRow(element)?.row;
+  const row = region || !(element instanceof Element) ? null : ownRow(element)?.row;
   const entry = {
     id: ++lastId,
     ref: new WeakRef(element),
@@ -63,12 +68,19 @@ export function idOf(element, region = true) {
 }
 
 /** @param {number} id */
-export function elementOf(id) {
+export function subjectOf(id) {
   const entry = entries.get(id);
   const element = entry?.ref.deref();
   if (!entry || !element?.isConnected) throw new Refusal("stale: it is no longer on the page");
   if (isRecycled(element, entry)) throw new Refusal("stale: its list now shows another item there");
   return element;
+}
+
+/** @param {number} id */
+export function elementOf(id) {
+  const subject = subjectOf(id);
+  if (subject instanceof Element) return subject;
+  throw new Refusal("it is data behind the page, which only collect takes");
 }
 
 /** @param {Element} element */

@@ -1,9 +1,22 @@
 // Scrolling the page and its boxes.
 
-import { blockOf, lineage, nearest, nextFrame, parentOf, textNodes } from "./dom.js";
+import { blockOf, nearest, parentOf } from "./dom.js";
+import { isCodeEditor } from "./editors.js";
 import { rectOfText } from "./reach.js";
-import { extentOf, pageScroller, rootScroller, scrollsItself, sizeOf } from "./scrollers.js";
+import {
+  extentOf,
+  moveBox,
+  pageScroller,
+  positionOf,
+  rootScroller,
+  scrollerIn,
+  scrollerOf,
+  scrollsAlong,
+  scrollsItself,
+  sizeOf,
+} from "./scrollers.js";
 import { begin } from "./settle.js";
+import { textNodes } from "./text.js";
 
 /** Consecutive pages overlap, so that a sticky header hides nothing. */
 const PAGE = 0.9;
@@ -13,24 +26,23 @@ const PAGE = 0.9;
  * @param {Element | null} element @param {"up" | "down" | "left" | "right"} direction @param {number} pages
  */
 export async function scroll(element, direction, pages) {
-  const upright = direction === "up" || direction === "down";
-  const moves = (/** @type {Element} */ at) =>
-    (scrollsItself(at, getComputedStyle(at)) || at.matches("textarea")) &&
-    (upright ? at.scrollHeight > at.clientHeight + 8 : at.scrollWidth > at.clientWidth + 8);
-  const within = element?.matches("[role=grid],[role=table],table")
-    ? [...element.querySelectorAll("*")].slice(0, 200)
-    : [];
-  const box = element
-    ? ([element, ...within, ...lineage(element)].find(moves) ?? pageScroller())
-    : pageScroller();
-  const [width, height] = sizeOf(box);
-  const distance = pages * PAGE * (upright ? height : width) * (/up|left/.test(direction) ? -1 : 1);
-  const before = [box.scrollLeft, box.scrollTop].join();
+  const axis = direction === "up" || direction === "down" ? "y" : "x";
+  const box = (element && boxFor(element, axis)) ?? pageScroller();
+  const size = sizeOf(box)[axis === "y" ? 1 : 0];
+  // A box that only redraws its items has no position to show for it.
+  const redraws = box !== rootScroller() && !scrollsItself(box, getComputedStyle(box));
+  const state = () => [box.scrollLeft, positionOf(box).top, redraws && box.textContent].join();
+  const before = state();
   begin();
-  box.scrollBy({ [upright ? "top" : "left"]: distance, behavior: "instant" });
-  const moved = before !== [box.scrollLeft, box.scrollTop].join();
-  await nextFrame();
-  return { moved, extent: extentOf(box) };
+  await moveBox(box, axis, pages * PAGE * size * (/up|left/.test(direction) ? -1 : 1));
+  const unmeasured = redraws && !box.matches("textarea");
+  return { moved: before !== state(), extent: unmeasured ? null : extentOf(box) };
+}
+
+/** A grid's box lies inside it. @param {Element} element @param {import("./scrollers.js").Axis} axis */
+function boxFor(element, axis) {
+  const inside = element.matches("[role$=grid],[role=table],table") || isCodeEditor(element);
+  return (inside ? scrollerIn(element, axis) : null) ?? scrollerOf(element, axis);
 }
 
 let lastFound = { wanted: "", position: -1 };
@@ -58,14 +70,10 @@ export async function scrollToText(text) {
   begin();
   blockOf(node)?.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
   // The block may be many pages long.
-  const box =
-    nearest(parentOf(node), (at) => scrollsItself(at, getComputedStyle(at))) ?? rootScroller();
+  const moves = (/** @type {Element} */ at) => scrollsAlong(at, getComputedStyle(at), "y");
+  const box = nearest(parentOf(node), moves) ?? rootScroller();
   const top = box === rootScroller() ? 0 : box.getBoundingClientRect().top;
-  box.scrollBy({
-    top: rectOfText(node, offset, offset + 1).top - top - sizeOf(box)[1] / 8,
-    behavior: "instant",
-  });
-  await nextFrame();
+  await moveBox(box, "y", rectOfText(node, offset, offset + 1).top - top - sizeOf(box)[1] / 8);
   return found;
 }
 

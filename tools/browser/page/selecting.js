@@ -1,9 +1,10 @@
 // Selecting text, as dragging over it would.
 
-import { nearest, parentOf, Refusal, textNodes } from "./dom.js";
 import { isPassword } from "./controls.js";
+import { nearest, parentOf, Refusal } from "./dom.js";
 import { isEditor } from "./names.js";
 import { begin } from "./settle.js";
+import { textNodes } from "./text.js";
 
 /** A pattern for the words, however they are spaced. @param {string} words */
 export function patternOf(words) {

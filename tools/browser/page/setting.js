@@ -8,6 +8,7 @@
  * @property {Box} outerClip The clip of absolutely positioned descendants.
  * @property {Box | null} port What is really in sight of a short box that is read whole.
  * @property {boolean} diagram In a drawing whose shapes are described.
+ * @property {boolean} charted In a chart whose data is on offer.
  * @property {string} backdrop The colour behind the text, if it is certain.
  * @property {string} cursor
  * @property {"" | "implied" | "declared"} control
@@ -16,6 +17,7 @@
  * @property {boolean} mute Its text is already the name of a field.
  * @property {boolean} fixed
  * @property {Set<Element> | null} cards Of the list that it is in.
+ * @property {Set<Element> | null} days Of the calendar that it is in.
  */
 
 const LONGEST_READ_WHOLE = 1200;

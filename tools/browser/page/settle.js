@@ -1,22 +1,28 @@
 // Waiting until the page has finished reacting to an action.
 
 import { tickOf } from "./controls.js";
-import { ask, focused, nextFrame, textOf } from "./dom.js";
+import { ask, focused, nextFrame } from "./dom.js";
 import { forgetWalk, news } from "./news.js";
+import { textOf } from "./text.js";
 
 const LONGEST_STIR_MS = 600;
 const LONGEST_ANIMATION_MS = 1000;
 /** Pictures may take long, but some pages start their scripts only once all of them are in. */
 const LONGEST_LOAD_MS = 1000;
+const MOST_UNSEEN_FRAMES = 6;
 const entered = performance.now();
+const EVERY_CHANGE = { subtree: true, childList: true, attributes: true, characterData: true };
 const MOVING =
   /opacity|transform|translate|scale|height|width|top|left|right|bottom|visibility|clip|grid/i;
 
 /** Nodes that keep changing by themselves, such as a clock. */
 const tickers = new WeakSet();
 const stirred = new Set();
+/** The elements that changed last. @type {Node[]} */
+let touched = [];
 const watcher = new MutationObserver((records) => {
   for (const { target } of records) if (!tickers.has(target)) stirred.add(target);
+  touched = records.slice(-5).flatMap(({ target, addedNodes }) => addedNodes[0] ?? target);
 });
 let downloading = false;
 /** @type {any} */ (window).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
@@ -32,6 +38,8 @@ export function begin(target) {
   downloading = false;
   forgetWalk();
   ask("begin");
+  touched = [];
+  watcher.observe(document, EVERY_CHANGE);
 }
 
 function isBlank() {
@@ -59,14 +67,20 @@ function isAnimating() {
   });
 }
 
+/** A popup is often laid out unseen for a few frames before it fades in. @param {Node} node */
+function isAboutToShow(node) {
+  if (!(node instanceof Element) || node.childElementCount > 20 || !node.checkVisibility())
+    return false;
+  return !!node.textContent.trim() && !textOf(node, 1);
+}
+
 /** Returns after a frame with no timer, animation or change, or at the limit. @param {number} limit Milliseconds. */
 export async function settle(limit) {
   const start = performance.now();
-  let lastBusy = start;
-  const everything = { subtree: true, childList: true, attributes: true, characterData: true };
-  watcher.observe(document, everything);
+  let [lastBusy, calm] = [start, 0];
+  watcher.observe(document, EVERY_CHANGE);
   const root = focused()?.getRootNode();
-  if (root) watcher.observe(root, everything);
+  if (root) watcher.observe(root, EVERY_CHANGE);
   for (;;) {
     stirred.clear();
     const scrolled = scrollY;
@@ -77,7 +91,9 @@ export async function settle(limit) {
     const loading =
       now - entered < LONGEST_LOAD_MS && (document.readyState !== "complete" || isBlank());
     if (moving || loading || ask("waits")) lastBusy = now;
-    else if (!stirred.size || now - lastBusy > LONGEST_STIR_MS) break;
+    else if (now - lastBusy > LONGEST_STIR_MS) break;
+    else if (stirred.size) calm = 0;
+    else if (++calm > MOST_UNSEEN_FRAMES || !touched.some(isAboutToShow)) break;
   }
   for (const node of stirred) tickers.add(node);
   watcher.disconnect();

@@ -1,11 +1,13 @@
 // Describing an element so that it can be judged, and found again without its index.
 
 import { declaredRole, heldBy, isChecked } from "./controls.js";
-import { focused, isShown, nearest, textNodes, textOf, tidy } from "./dom.js";
-import { cardsOf, keyLength, rowCount, rowOf, runsOf } from "./groups.js";
-import { givenName, headingOf, isField, nameOf, regionName } from "./names.js";
+import { focused, isShown, nearest, tidy } from "./dom.js";
+import { contextOfFeed, currentFeeds, Feed } from "./feeds.js";
+import { cardsIn, keyLength, rowCount, rowOf, runsOf } from "./groups.js";
+import { answerToFormerName, givenName, headingOf, isField, nameOf, regionName } from "./names.js";
 import { walkEverything } from "./news.js";
 import { idOf, isRegion } from "./registry.js";
+import { textNodes, textOf } from "./text.js";
 
 const FIELDS = "input:not([type=hidden]),select,textarea,[contenteditable]";
 const SUBMITTERS = "button:not([type=button],[type=reset]),input[type=submit],input[type=image]";
@@ -15,7 +17,7 @@ const DIALOGS = "dialog,[role=dialog],[role=alertdialog],[aria-modal=true]";
 /** @param {Element} element @param {boolean} region */
 function identityOf(element, region) {
   if (region) {
-    const role = rowCount(element) ? "table" : cardsOf(element).length ? "list" : "scrollable";
+    const role = rowCount(element) ? "table" : cardsIn(element).length ? "list" : "scrollable";
     return { role, name: regionName(element) };
   }
   const role = declaredRole(element) || element.localName;
@@ -84,8 +86,16 @@ function valuesOf(form) {
   return values;
 }
 
-/** @param {Element} element */
+/** @param {Feed} feed */
+function describeFeed(feed) {
+  return { role: "data", name: feed.identity, context: contextOfFeed(feed), in_row: false };
+}
+
+describe.takesFeeds = true;
+
+/** @param {Element | Feed} element */
 export function describe(element) {
+  if (element instanceof Feed) return { ...describeFeed(element), origin: window.origin };
   const region =
     isRegion(element) && !declaredRole(element) && identityOf(element, true).role !== "scrollable";
   const asRegion =
@@ -151,10 +161,14 @@ export function focusedElement() {
 /** Every element of the document with this role and name, give or take its digits. @param {string} role @param {string} name */
 export function candidates(role, name) {
   const opening = (/** @type {string} */ text) => text.replace(/\d+/g, "0").slice(0, 12);
+  if (role === "data") {
+    return currentFeeds().map((feed) => ({ ...describeFeed(feed), id: idOf(feed), href: "" }));
+  }
   const found = [];
   for (const { element, kind, role: marked } of walkEverything().marks) {
     if (!marked || kind === "frame") continue;
     const region = kind === "region";
+    answerToFormerName(element, name);
     const identity = identityOf(element, region);
     if (
       identity.role !== role ||

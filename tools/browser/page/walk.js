@@ -1,6 +1,7 @@
 // One pass over what is drawn within a band of the document: its text and its controls, in order.
 
-import { actsAsControl, declaredRole, delegatesOf, isCodeEditor, standIn } from "./controls.js";
+import { actsAsControl, declaredRole, delegatesOf, standIn } from "./controls.js";
+import { daysIn } from "./days.js";
 import {
   ask,
   childrenOf,
@@ -10,11 +11,12 @@ import {
   isShown,
   overlaps,
   shadowOf,
-  textOf,
   UNREAD,
 } from "./dom.js";
+import { codeLines, isCodeEditor } from "./editors.js";
 import { isSide, isTurnedAway } from "./facing.js";
-import { cardsOf, rowCount } from "./groups.js";
+import { CHARTS, readChart } from "./feeds.js";
+import { cardsIn, rowCount } from "./groups.js";
 import {
   isDiagram,
   isShape,
@@ -24,10 +26,13 @@ import {
   sizeText,
   swatchText,
 } from "./looks.js";
-import { givenName, iconName, isField, nameOf, textBeside } from "./names.js";
+import { givenName, iconName, isField, labelsOf, nameOf, textBeside } from "./names.js";
 import { holdersOfFloating, nodesNear, rectOfText, textWithin } from "./reach.js";
 import { scrollsItself } from "./scrollers.js";
 import { settingInside } from "./setting.js";
+import { iconsIn, tickAmong } from "./states.js";
+import { areStacked, BREAK, raisedFigure, textOf } from "./text.js";
+import { keepsLines } from "./visible.js";
 
 /**
  * @typedef {import("./dom.js").Box} Box
@@ -43,7 +48,7 @@ import { settingInside } from "./setting.js";
  * @property {boolean} fixed
  * @property {boolean} [wordless] Only its looks tell what it is.
  *
- * @typedef {{text: string, top: number, fixed: boolean, aside?: boolean}} Words An aside is not the page's own text.
+ * @typedef {{text: string, top: number, fixed: boolean, aside?: boolean, indent?: string}} Words An aside is not the page's own text.
  * @typedef {Mark | Words | "line" | "cell" | "end"} Piece `end` closes a control's label.
  * @typedef {import("./setting.js").Setting} Setting
  */
@@ -63,7 +68,14 @@ export class Walk {
     /** Elements that may have a closed shadow root which hook.js did not see being made. @type {Element[]} */
     this.possibleHosts = [];
     this.words = 0;
+    /** The end of the text on the present line. */
+    this.recent = "";
     this.swatches = 0;
+    /** @type {DOMRect[]} */
+    this.calendars = [];
+    this.weekTop = Number.NaN;
+    /** Those whose data is on offer. @type {Set<Element>} */
+    this.charts = new Set();
     this.largeArea = (innerWidth * innerHeight) / 3;
     /** @type {Set<Element> | undefined} */
     let holders;
@@ -78,6 +90,7 @@ export class Walk {
       outerClip: band,
       port: null,
       diagram: false,
+      charted: false,
       backdrop: getComputedStyle(document.documentElement).colorScheme.includes("dark")
         ? ""
         : "rgb(255, 255, 255)",
@@ -88,6 +101,7 @@ export class Walk {
       mute: false,
       fixed: false,
       cards: null,
+      days: null,
     });
   }
 
@@ -111,11 +125,25 @@ export class Walk {
       position === "fixed" ? this.band : position === "absolute" ? outer.outerClip : outer.clip;
     if (clip !== this.band && this.isOutside(element, rect, clip)) return;
 
+    const raised = outer.mute ? null : raisedFigure(element, style, this.recent);
+    if (raised !== null) return this.append(raised);
+
     const inner = settingInside(element, style, rect, { ...outer, clip });
+    if (!outer.charted && element.matches(CHARTS) && readChart(element)) {
+      this.charts.add(element);
+      inner.charted = true;
+    }
+    // Its data says more than its shapes, but a legend's words may still be clicked.
+    if (inner.charted && isShape(element) && tag !== "text") return;
     const isRow = display === "table-row" || element.getAttribute("role") === "row";
-    const edge = this.edgeOf(element, display, outer);
+    const isDay = outer.days?.has(element) ?? false;
+    if (isDay) this.startWeek(rect);
+    else inner.days = daysIn(element) ?? outer.days;
+    const edge = isDay ? "cell" : this.edgeOf(element, display, outer);
     this.separate(edge);
-    if (isRow) inner.flat = rect.height < 150;
+    if (edge) this.recent += BREAK;
+    if (isRow || isDay) inner.flat = isDay || rect.height < 150;
+    if (inner.days && !outer.days) this.calendars.push(rect);
     const drawn =
       style.visibility === "visible" && rect.width > 0 && rect.height > 0 && overlaps(rect, clip);
     // A link around floating or positioned content has no box of its own.
@@ -126,7 +154,7 @@ export class Walk {
       this.place(element, rect, inner);
     const mark =
       drawn || hollow ? this.markFor(element, style, rect, { ...outer, clip }, inner) : null;
-    const [words, marks] = [this.words, this.marks.length];
+    const [words, marks, pieces] = [this.words, this.marks.length, this.pieces.length];
     if (drawn && tag === "img" && !inner.control && !inner.mute) this.image(element, rect, inner);
     if (!mark && !inner.mute && style.visibility === "visible")
       this.figure(element, style, rect, inner, drawn);
@@ -137,9 +165,39 @@ export class Walk {
     ) {
       this.possibleHosts.push(element);
     }
-    if (style.contentVisibility !== "hidden") this.visitChildren(element, style, rect, inner);
+    const code = mark && isCodeEditor(element) ? codeLines(element, inner.clip) : [];
+    if (code.length) this.code(code, inner);
+    else if (style.contentVisibility !== "hidden") this.visitChildren(element, style, rect, inner);
     if (mark) this.close(mark, this.words > words, this.marks.length > marks, drawn);
     if (edge !== "cell") this.separate(edge);
+    else if (this.pieces.length === pieces && !inner.mute) this.tick(element, rect, inner);
+    if (edge) this.recent += BREAK;
+  }
+
+  /** @param {{text: string, top: number}[]} lines @param {Setting} setting */
+  code(lines, { fixed }) {
+    for (const { text, top } of lines) {
+      this.pieces.push("line", { text, top, fixed, indent: /^\s*/.exec(text)?.[0] });
+    }
+  }
+
+  /** A calendar reads a week to a line, however it is marked up. @param {DOMRect} day */
+  startWeek({ top, height }) {
+    if (!(Math.abs(top - this.weekTop) < height / 2)) this.separate("line");
+    this.weekTop = top;
+  }
+
+  /** Joins text to the last words. @param {string} text */
+  append(text) {
+    const last = this.pieces.findLast((piece) => typeof piece === "object" && "text" in piece);
+    if (last) last.text = last.text.trimEnd() + text;
+    this.recent = "";
+  }
+
+  /** A cell that shows only a tick or a cross. @param {Element} cell @param {DOMRect} rect @param {Setting} setting */
+  tick(cell, rect, { fixed }) {
+    const text = cell.firstElementChild ? tickAmong(iconsIn(cell)) : "";
+    if (text) this.pieces.push({ text, top: rect.top, fixed });
   }
 
   /** @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} rect @param {Setting} inner */
@@ -185,6 +243,7 @@ export class Walk {
   /** @param {"" | " " | "line" | "cell"} edge */
   separate(edge) {
     const last = this.pieces.at(-1);
+    if (edge === "cell" || edge === "line") this.recent = "";
     if (edge === "cell" || (edge === "line" && last !== "line")) this.pieces.push(edge);
     else if (edge === " " && typeof last === "object" && "text" in last) last.text += " ";
   }
@@ -201,12 +260,11 @@ export class Walk {
     if (!overlaps(rect, clip)) return;
     const long = node.length > 500 && (rect.top < clip.top || rect.bottom > clip.bottom);
     const text = long ? textWithin(node, clip) : node.data;
-    const lines =
-      !flat && text.includes("\n") && /^(pre|break)/.test(style.whiteSpace)
-        ? text.split("\n")
-        : [text];
+    const lines = text.includes("\n") && keepsLines(style) ? text.split("\n") : [text];
     for (const [n, line] of lines.entries()) {
-      if (n) this.separate("line");
+      if (n) this.separate(flat ? " " : "line");
+      if (areStacked(n ? this.recent + BREAK : this.recent, line)) this.append("; ");
+      this.recent = (this.recent + line).slice(-20);
       this.pieces.push({ text: line, top: Math.max(rect.top, clip.top), fixed });
     }
     if (/[\p{L}\p{N}]/u.test(text)) this.words++;
@@ -267,6 +325,7 @@ export class Walk {
       };
       this.pieces.push(mark);
       this.marks.push(mark);
+      this.recent = "";
       return mark;
     };
     if (style.visibility !== "visible") return null;
@@ -279,16 +338,21 @@ export class Walk {
       if (standsIn) return add("control", "input", { element: field, label: nameOf(field) });
       if (inner.mute) return null;
     }
+    if (isCodeEditor(element)) {
+      const input = element.querySelector("[contenteditable=true][role=textbox]") ?? element;
+      const name = givenName(input);
+      Object.assign(inner, { control: "declared", flat: false });
+      return add("control", "textbox", {
+        element: input,
+        label: name ? `${name}, code editor:` : "Code editor:",
+      });
+    }
     const declared = declaredRole(element);
     if (declared) {
       if (standIn(element)) return null;
       const field = isField(element);
       Object.assign(inner, { control: "declared", flat: true, mute: field });
       return add("control", declared, { label: field ? nameOf(element) : "" });
-    }
-    if (isCodeEditor(element)) {
-      Object.assign(inner, { control: "declared", flat: false });
-      return add("control", "textbox", { label: "Code editor:" });
     }
     if (!rect.height) {
       // A list of floating items has no height, and may still handle their events.
@@ -297,7 +361,15 @@ export class Walk {
     }
     if (outer.control !== "declared" && isSurface(element, rect)) {
       const drawing = element.localName === "svg";
-      inner.diagram = drawing && isDiagram(element);
+      inner.diagram = drawing && !inner.charted && isDiagram(element);
+      if (
+        outer.charted &&
+        this.marks.some(
+          (mark) =>
+            mark.kind === "surface" && mark.rect.top === rect.top && mark.rect.left === rect.left,
+        )
+      )
+        return null;
       if (
         !drawing ||
         inner.diagram ||
@@ -311,7 +383,8 @@ export class Walk {
     const region = inner.control === "declared" ? null : this.regionOf(element, style, inner);
     const implied = this.isImpliedControl(element, style, rect, outer, inner);
     if (region) return add("region", region.role, { size: region.size });
-    if (!implied) return null;
+    if (!implied || (inner.charted && element instanceof SVGElement && !element.textContent))
+      return null;
     Object.assign(inner, { control: "implied", flat: outer.flat || rect.height < 150 });
     return add("control", element.localName);
   }
@@ -321,7 +394,7 @@ export class Walk {
     if (style.display === "inline" || element instanceof SVGElement) return null;
     const rows = rowCount(element);
     if (rows) return { role: "table", size: { rows: String(rows) } };
-    const cards = inner.flat || inner.cards?.has(element) ? [] : cardsOf(element);
+    const cards = inner.flat || inner.days || inner.cards?.has(element) ? [] : cardsIn(element);
     if (cards.length && !inner.cards?.has(cards[0])) {
       inner.cards = new Set(cards);
       return { role: "list", size: { items: String(cards.length) } };
@@ -372,6 +445,16 @@ export class Walk {
     } else if (declared === "combobox" || (element.textContent?.trim().length ?? 0) < 3) {
       const given = givenName(element);
       if (given && !element.textContent?.includes(given)) mark.label = `${given}:`;
+    } else if (!declared && !hasMarks) {
+      // A drawn menu keeps its name on a field that cannot be seen.
+      const field = element.querySelector("input[role=combobox]");
+      const given =
+        field &&
+        (givenName(field) ||
+          labelsOf(field)
+            .map((label) => textOf(label))
+            .join(" "));
+      if (given) mark.label = `${given}:`;
     }
   }
 

@@ -16,6 +16,8 @@ from .slots import Slot, slots_of
 Pieces = list[Piece]
 _TYPES: dict[str, ColumnType] = {"link": "url", "image": "image"}
 _FILLER = re.compile(r"(正在)?加载(更多|中)?\W*|没有更多.{0,3}|(load|show) more|loading\W*", re.I)
+_TWO_FIGURES = re.compile(r"(?<=\d)\n(?=\d{3}(?!\d))")
+"""A space between them would make 825 and 900 one number."""
 _FIGURES = ("price", "number", "percent", "temperature", "rank")
 
 
@@ -103,4 +105,5 @@ def _cell(slots: list[Slot], at: int, source: int) -> Receipt:
     if pieces and pieces[0].kind != "text":
         return Receipt(source, pieces[0].text)
     parts = [receipt(source, piece.text, piece.scrambled) for piece in pieces]
-    return Receipt(source, " ".join(p.text for p in parts), all(p.verified for p in parts))
+    text = _TWO_FIGURES.sub("; ", "\n".join(p.text for p in parts)).replace("\n", " ")
+    return Receipt(source, text, all(p.verified for p in parts))

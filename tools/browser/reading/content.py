@@ -10,8 +10,9 @@ from ...action import action
 from ...data.documents import Document, open_document
 from ...data.extract import extract
 from ...net.fetch import fetch
+from ..editors import read_code
 from ..environment import BrowserEnvironment
-from ..frame import Frame
+from ..frame import Element, Frame
 from ..tab import Tab
 from .script import run
 from .wording import say
@@ -19,6 +20,7 @@ from .wording import say
 _PDF = "application/pdf"
 _DEEPEST_FRAME = 4
 _FRAME_SECONDS = 20
+_DRAWN_CHARACTERS = 100_000
 
 
 @action(reads_only=True, needs_model="to read")
@@ -64,6 +66,7 @@ class _Page:
         self._env = env
         self._tab = tab
         self._problems: dict[str, None] = {}
+        self._keyboard = asyncio.Lock()
 
     @property
     def warnings(self) -> list[str]:
@@ -79,6 +82,8 @@ class _Page:
 
     async def _inside(self, parent: Frame, framed: dict[str, Any], depth: int) -> str:
         owner = parent.handle(framed["holder"])
+        if owner and framed.get("editor"):
+            return await self._code(owner)
         try:
             async with asyncio.timeout(_FRAME_SECONDS):
                 if framed["file"]:
@@ -93,6 +98,14 @@ class _Page:
             pass
         self._problems["unread_frame"] = None
         return ""
+
+    async def _code(self, editor: Element) -> str:
+        async with self._keyboard:
+            text = await read_code(self._tab, editor)
+        if text is None:
+            self._problems["unread_editor"] = None
+            text = await editor.run("textOf", _DRAWN_CHARACTERS)
+        return f"<pre>{escape(text)}</pre>"
 
     async def _embedded_pdf(self, url: str) -> str:
         return f"<pre>{escape((await _pdf(self._env, url)).text)}</pre>"

@@ -14,12 +14,12 @@ from ..environment import BrowserEnvironment
 from ..frame import Element, Frame
 from ..link import Gone
 from ..tab import Tab
-from .readings import Reading
+from .readings import Reading, Survey
 from .script import run
 
 After = Literal["scroll", "click", "nothing"]
 
-_READING = TypeAdapter(Reading)
+_READING, _SURVEY = TypeAdapter(Reading), TypeAdapter(Survey)
 _FAILED = re.compile(r"\b[A-Z]+ (https?://\S+) failed: [^.]*")
 _SLOW_ANSWER_SECONDS = 20
 
@@ -60,6 +60,26 @@ class Cursor:
                     return await asyncio.to_thread(_READING.validate_python, found)
         return None
 
+    async def survey(self) -> Survey | None:
+        """Return what the page says of the list, or None if the list has gone."""
+        with suppress(Gone):
+            if found := await run(self._frame, "survey", self._mark):
+                return _SURVEY.validate_python(found)
+        return None
+
+    def control_in(self, survey: Survey) -> Element | None:
+        return self._frame.handle(survey.pager)
+
+    @property
+    def has_pager(self) -> bool:
+        """Whether the caller named one."""
+        return self._pager is not None
+
+    @property
+    def counts_pages(self) -> bool:
+        """Whether the pager that the caller named is a page number."""
+        return self.has_pager and self._pager["label"].isdigit()
+
     async def scroll(self, where: Literal["start", "on", "end", "back"]) -> None:
         async def work(_: Tab) -> None:
             await run(self._frame, "scroll", self._mark, where)
@@ -67,7 +87,7 @@ class Cursor:
         self.steps.append(await self._env.act(work, "", self._frame, quietly=True))
 
     async def pager(self) -> Element | None:
-        """The control that leads on, if there is one and it is enabled."""
+        """The control that the caller named, if it is still there and enabled."""
         for frame in await self._frames(self._pager_frame):
             if found := frame.handle(await run(frame, "findPager", self._pager, self._clicks)):
                 self._pager_frame = frame

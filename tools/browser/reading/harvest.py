@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class Layout(Protocol[T]):
-    """What differs between a table and a list of cards."""
+    """What differs between a table, a list of cards and a page's data."""
 
     @property
     def title(self) -> str: ...
@@ -49,8 +49,11 @@ class Harvest(Generic[T]):
         if not self._ledger.add(entries, appended=reading.appended, scrolled=scrolled):
             return False
         text = f"{self._layout.title}\n{self._layout.snapshot(entries)}".strip()
-        snapshot = self._scope.workspace.snapshot("page", reading.url, reading.page_title, text)
-        self._sources.append(await snapshot)
+        title = reading.page_title
+        if reading.kind == "data":
+            behind = say(self._scope.language, "behind", path=reading.path)
+            title = f"{behind} ({title})" if title else behind
+        self._sources.append(await self._scope.workspace.snapshot("page", reading.url, title, text))
         return True
 
     async def has_enough(self) -> bool:
@@ -61,8 +64,13 @@ class Harvest(Generic[T]):
         self._left_out = self.size - len(kept)
         return len(kept) >= self._count
 
-    async def dataset(self, stop: str, *, complete: bool) -> Dataset | None:
-        """Not yet stored. None if no row was found."""
+    async def dataset(
+        self, stop: str, remarks: list[str], *, complete: bool, lead: str
+    ) -> Dataset | None:
+        """Not yet stored. None if no row was found. `stop` and `remarks` become notes.
+
+        `lead` is the text above the list.
+        """
         language = self._scope.language
         kept, notes = await asyncio.to_thread(self._selection)
         if not (kept := kept[: self._count]):
@@ -82,8 +90,10 @@ class Harvest(Generic[T]):
             self._sources,
             today=self._scope.now().date(),
             types=sheet.types,
-            notes=[stop, *notes, *sheet.notes, *self.warnings],
-            complete=complete,
+            notes=[stop, *remarks, *notes, *sheet.notes, *self.warnings],
+            complete=complete and sheet.whole,
+            marks=sheet.marks,
+            stated_unit="\n".join([self._layout.title, lead, *sheet.footer]),
             language=language,
         )
 

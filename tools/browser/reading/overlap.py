@@ -102,7 +102,8 @@ class Ledger(Generic[T]):
 
     def _still_shown(self, shown: list[tuple[Hashable, int]]) -> list[bool]:
         """In a virtual list a row keeps its place, unless the list has measured itself anew."""
-        before = set(self._shown)
+        # A border that shows once the list has scrolled moves every row by a pixel.
+        before = {(key, offset + slip) for key, offset in self._shown for slip in (-2, -1, 0, 1, 2)}
         known = [place in before for place in shown]
         if any(known) or not self._shown:
             return known

@@ -6,8 +6,11 @@ from typing import Any
 
 from ....domain.errors import ActionError
 from ..environment import BrowserEnvironment
+from ..frame import Element
+from ..risk import Facts, risk_of_click
 from ..wording import shorten
 from .cursor import After, Cursor
+from .evidence import Evidence
 from .harvest import Harvest
 from .readings import Reading
 
@@ -20,9 +23,14 @@ _LATE_POLLS, _POLL_SECONDS = 8, 0.25
 @dataclass(frozen=True)
 class Stop:
     reason: str
-    """A phrase in wording.py."""
+    """A phrase in the catalogue's reading.json."""
     complete: bool = True
     detail: str = ""
+
+    @property
+    def at_end(self) -> bool:
+        """Whether it claims that the list has no more, as opposed to that enough was read."""
+        return self.complete and self.reason not in ("count", "max_pages")
 
 
 class Paging:
@@ -38,6 +46,10 @@ class Paging:
         count: int | None,
     ) -> None:
         self.pages = 1
+        self.evidence = Evidence(first.title)
+        self.evidence.saw(first)
+        self.unused_pager: Element | None = None
+        """A control that may lead on, but that code would not click unasked."""
         self._env = env
         self._cursor = cursor
         self._harvest = harvest
@@ -49,26 +61,72 @@ class Paging:
         self._loads_lazily = False
         self._lost = False
 
-    async def run(self, *, by_pager: bool) -> Stop:
+    async def run(self) -> Stop:
         try:
             self._wall_at_start = await self._env.wall()
-            return await (self._click_through() if by_pager else self._scroll_through())
+            await self._survey()
+            stop = await self._read_on()
+            await self._survey()
         except ActionError as error:
             return await self._obstacle(str(error))
+        return stop
+
+    async def _read_on(self) -> Stop:
+        """A list may end its scrolling with a button, or go on by scrolling after one."""
+        if not (self._cursor.has_pager or await self._pager()):
+            stop = await self._scroll_through()
+            if not (stop.at_end and await self._pager()):
+                return stop
+        stop = await self._click_through()
+        if stop.at_end and self.evidence.total > self._harvest.size:
+            further = await self._scroll_through()
+            return stop if further.reason == "page" else further
+        return stop
 
     async def _click_through(self) -> Stop:
         while True:
             if stop := await self._read_rest_of_page():
                 return stop
-            if not (pager := await self._cursor.pager()):
+            if not (pager := await self._pager()):
                 return Stop("login", complete=False) if await self._walled() else Stop("last_page")
             if self.pages >= self._max_pages:
                 return self._at_limit
             since = len(self._cursor.steps)
             await self._cursor.turn(pager)
             if not await self._take("click", patient=True):
-                return await self._why_no_more(since, Stop("no_new_rows"))
+                return await self._why_no_more(since, await self._at_idle_pager())
             self.pages += 1
+
+    async def _at_idle_pager(self) -> Stop:
+        """Many pagers never turn themselves off. One that has not worked once proves nothing."""
+        emptied = not (self._reading.rows or self._reading.cards or self._reading.appended)
+        await self._survey()
+        ended = self.pages > 1 or emptied or self._reading.kind == "data"
+        if ended or self.evidence.confirms(self._harvest.size):
+            return Stop("no_new_rows")
+        return Stop("dead_pager", complete=False)
+
+    async def _survey(self) -> None:
+        if survey := await self._cursor.survey():
+            self.evidence.heed(survey)
+
+    async def _pager(self) -> Element | None:
+        """The control that the caller named, or else the one that the list has."""
+        named = await self._cursor.pager() if self._cursor.has_pager else None
+        # Page numbers come a few at a time, and an arrow leads to the next few.
+        if named or (self._cursor.has_pager and not self._cursor.counts_pages):
+            return named
+        await self._survey()
+        survey, rows = self.evidence.survey, self._harvest.size
+        control, self.unused_pager = self._cursor.control_in(survey), None
+        if not control or (self._reading.kind == "data" and self.evidence.confirms(rows)):
+            return None
+        facts = Facts(**await control.run("describe"))
+        posts = facts.submits and facts.method.lower() == "post"
+        if (survey.sure or self.evidence.total > rows) and not (posts or risk_of_click(facts)):
+            return control
+        self.unused_pager = None if self.evidence.confirms(rows) else control
+        return None
 
     async def _read_rest_of_page(self) -> Stop | None:
         """Shops load the lower half of a page, and grids draw it, only when it is scrolled to."""
@@ -90,7 +148,8 @@ class Paging:
                 self.pages = self._max_pages
                 return self._at_limit
             since, grown = len(self._cursor.steps), self._harvest.size > first_size
-            if not await self._scroll_on(patient=grown or self._expects_more):
+            announced = self.evidence.total > self._harvest.size
+            if not await self._scroll_on(patient=grown or announced or self._expects_more):
                 stop = await self._why_no_more(since, Stop("end" if grown else "page"))
                 if stop.reason == "page":
                     await self._cursor.scroll("back")
@@ -104,7 +163,8 @@ class Paging:
             if self._reading.at_end:
                 break
             await self._cursor.scroll(where)
-            if await self._take("scroll", patient=False):
+            # A jump to the end would pass over the rows of a virtual list that is slow to draw.
+            if await self._take("scroll", patient=self._reading.below > 0):
                 return True
         return patient and await self._take("scroll", patient=True)
 
@@ -130,6 +190,7 @@ class Paging:
         if reading is None:
             return False
         self._reading = reading
+        self.evidence.saw(reading)
         return await self._harvest.add(reading, scrolled=after == "scroll")
 
     async def _satisfied(self) -> Stop | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from ....domain.datasets import ColumnType, Receipt
 from ....domain.language import Language
+from ...data.values.quantities import Mark
 from .pieces import PRIVATE_USE
 from .wording import left_out
 
@@ -23,6 +24,12 @@ class Sheet:
     rows: list[list[Receipt]]
     types: dict[int, ColumnType]
     notes: list[str] = field(default_factory=list)
+    footer: list[str] = field(default_factory=list)
+    """What the table says beside its rows."""
+    whole: bool = True
+    """False if cells are known to be missing; a note says where."""
+    marks: tuple[Mark, ...] = ()
+    """The decimal separator, where the source's format fixes it."""
 
 
 def receipt(source: int, text: str, scrambled: bool) -> Receipt:

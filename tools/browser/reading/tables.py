@@ -18,6 +18,7 @@ _KEY = re.compile(r"\b(id|no\.?|sku|isbn|rank)$|^#$|编号|单号|序号|排名|
 _PINS = ("•", "·", "置顶")
 _LONGEST_GROUP = 60
 _MOST_REMARKS = 5
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +27,7 @@ class Record:
     group: Cell
     """The full-width row that it stands under, such as a region's name."""
     details: Cell = EMPTY
-    """The full-width row below it, where rows have one each."""
+    """The full-width row below it, where it has been opened or rows have one each."""
 
 
 class Table:
@@ -40,6 +41,9 @@ class Table:
         self._group = EMPTY
         self._remarks: dict[str, None] = {}
         self._adverts: list[str] = []
+        self._pinned: set[tuple[str, ...]] = set()
+        self._icons: dict[str, int] = {}
+        self._has_rows = False
 
     @property
     def title(self) -> str:
@@ -48,6 +52,8 @@ class Table:
     def entries(self, reading: Reading) -> list[Entry[Record]]:
         grid = zip(reading.rows, expand(reading.rows), strict=True)
         lines = [(row, cells) for row, cells in grid if texts_of(cells)]
+        pinned = [(r, cells) for r, cells in lines if r.pinned and not is_banner(cells)]
+        lines = [(r, cells) for r, cells in lines if not r.pinned or is_banner(cells)]
         if lines and not self._learned:
             self._header, self._learned = find_header(lines), True
             lines = lines[self._header.height :]
@@ -58,7 +64,7 @@ class Table:
         detailed = _has_details(lines)
         found: list[Entry[Record]] = []
         for (row, cells), following in zip(lines, [*lines[1:], None], strict=False):
-            if detailed and found and _is_remark(row, cells):
+            if found and (detailed or row.opened) and _is_remark(row, cells):
                 details = next(cell for cell in cells if cell.text)
                 if found[-1].content.details is EMPTY:
                     record = replace(found[-1].content, details=details)
@@ -67,6 +73,23 @@ class Table:
                     self._remarks[details.text] = None
             elif not self._set_aside(row, cells, following):
                 found += [self._entry(row, part) for part in self._unfolded(cells)]
+                self._has_rows = True
+        return self._frozen(pinned, found) + found
+
+    def _frozen(self, pinned: list[Line], others: list[Entry[Record]]) -> list[Entry[Record]]:
+        """Return the pinned rows that are data, once. A summary among them becomes a remark."""
+        found: list[Entry[Record]] = []
+        filled = [all(column) for column in zip(*(e.texts for e in others), strict=False)]
+        for row, cells in pinned:
+            if (texts := texts_of(cells)) in self._pinned:
+                continue
+            self._pinned.add(texts)
+            entry = self._entry(row, cells)
+            full = all(text for text, usual in zip(entry.texts, filled, strict=False) if usual)
+            if row.pinned == "bottom" or not full or _TOTAL.fullmatch(texts[0]):
+                self._remarks[" | ".join(texts)] = None
+            elif all(entry.texts != other.texts for other in others):
+                found.append(entry)
         return found
 
     def snapshot(self, entries: list[Entry[Record]]) -> str:
@@ -117,7 +140,14 @@ class Table:
         remarks = list(self._remarks)
         notes = [say(language, "footer", text=text[:300]) for text in remarks[:_MOST_REMARKS]]
         notes += left_out(language, "strays", remarks[_MOST_REMARKS:])
-        return Sheet(headers, rows, types, notes)
+        columns = {names[x] or str(x): [line[x] for line in lines] for x in used}
+        pictured = [
+            name for name, cells in columns.items() if any(c.icon and c.text for c in cells)
+        ]
+        undrawn = [name for name, cells in columns.items() if any(c.missing for c in cells)]
+        notes += left_out(language, "icons", pictured, _MOST_NAMED)
+        notes += left_out(language, "missing_cells", undrawn, _MOST_NAMED)
+        return Sheet(headers, rows, types, notes, remarks[:_MOST_REMARKS], whole=not undrawn)
 
     def _set_aside(self, row: Row, cells: list[Cell], following: Line | None) -> bool:
         """Takes care of a row that is not data: an advert, a group's heading, a total, a remark."""
@@ -126,7 +156,7 @@ class Table:
         heads_rows = following and following[0].section == "body" and not is_banner(following[1])
         if banner and (row.advert or (rest and is_advert_label(first.rstrip(":：")))):
             self._adverts += [] if text in self._adverts else [text]
-        elif banner and row.section == "body" and heads_rows and len(text) <= _LONGEST_GROUP:
+        elif banner and heads_rows and self._is_group(row, cells[0]):
             self._group = cells[0]
         elif banner or row.section == "foot" or (not following and _TOTAL.fullmatch(text)):
             self._remarks[" | ".join(texts_of(cells))] = None
@@ -134,7 +164,27 @@ class Table:
             return False
         return True
 
+    def _is_group(self, row: Row, banner: Cell) -> bool:
+        """Tell a heading of the rows below from a remark on the row above."""
+        grouped = self._group is not EMPTY or not self._has_rows or banner.header
+        fits = row.section == "body" and len(banner.text) <= _LONGEST_GROUP
+        return grouped and fits and not row.opened
+
+    def _with_states(self, cells: list[Cell]) -> list[Cell]:
+        """Give words to states and icons. Those in a column without a name are only controls."""
+        if not any(cell.state or cell.icon for cell in cells):
+            return cells
+        worded = list(cells)
+        for x, (name, cell) in enumerate(zip(self._header.names, cells, strict=False)):
+            if name and cell.icon:
+                number = self._icons.setdefault(cell.icon, len(self._icons) + 1)
+                worded[x] = replace(cell, text=say(self._language, "icon", n=number))
+            elif name and cell.state:
+                worded[x] = replace(cell, text=cell.state)
+        return worded
+
     def _entry(self, row: Row, cells: list[Cell]) -> Entry[Record]:
+        cells = self._with_states(cells)
         link = max(cells, key=lambda cell: len(cell.text) if cell.link else -1).link
         texts = tuple(cell.text for cell in cells)
         named = zip(self._header.names, texts, strict=False)

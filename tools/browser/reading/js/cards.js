@@ -1,10 +1,7 @@
 // A card as a flat list of pieces: its texts, links and images.
 
-import { childrenOf } from "./page.js";
-import { isScrambled, markScrambled } from "./fonts.js";
-import { isAdvert } from "./likeness.js";
-import { extentOf } from "./lists.js";
-import { absoluteTime, isRaised, isSpaced, raisedText, uncut } from "./text.js";
+import { childrenOf, oneLine } from "../../page/dom.js";
+import { switchIn } from "../../page/states.js";
 import {
   controlText,
   isIcon,
@@ -13,8 +10,11 @@ import {
   linkOf,
   shownStyle,
   showsText,
-  tidy,
-} from "./visible.js";
+} from "../../page/visible.js";
+import { isScrambled, markScrambled } from "./fonts.js";
+import { isAdvert } from "./likeness.js";
+import { extentOf } from "./lists.js";
+import { absoluteTime, isSpaced, raisedText, uncut } from "./values.js";
 
 const EMPHASIS = /^(em|mark|b|strong|i|u|font|sub|abbr|wbr)$/;
 const HIGHLIGHT = "mark, .hl, .H, [class*=highlight i], [class*=keyword i]";
@@ -66,7 +66,10 @@ class CardReader {
     const place = { ...outer, struck: outer.struck || isStruck(element, style) };
     this.refer("link", linkOf(element), place);
     this.refer("image", imageOf(element, style), place);
-    const control = absoluteTime(element) || controlText(element, style);
+    const control =
+      (element.role === "switch" && switchIn(element)) ||
+      absoluteTime(element) ||
+      controlText(element, style);
     if (control !== null || element.localName === "svg" || isIcon(element, style)) {
       this.write(control ?? "", element, style, place);
       return;
@@ -99,8 +102,9 @@ class CardReader {
   enter(child, siblings, place) {
     const style = shownStyle(child);
     if (!style) return;
-    if (this.open && isRaised(child, style)) {
-      this.open.text += raisedText(child, this.open.text);
+    const raised = this.open && raisedText(child, style, this.open.text);
+    if (this.open && raised !== null) {
+      this.open.text += raised;
     } else if (child.localName !== "br" && inPhrase(child, style, siblings)) {
       this.visit(child, style, place);
     } else {
@@ -163,7 +167,7 @@ class CardReader {
       const { text, kind, path, classes, position, struck, size } = run;
       const touches = at > 0 && adjoins(runs[at - 1], run);
       return {
-        text: tidy(text),
+        text: oneLine(text),
         path,
         classes,
         position,
@@ -201,8 +205,8 @@ function inPhrase(element, style, siblings) {
  */
 function adjoins({ last, size }, { first }) {
   if (!last || !first) return false;
-  const oneLine = first.top < last.bottom - 2 && last.top < first.bottom - 2;
-  return oneLine && first.left >= last.left && first.left - last.right < 0.6 * size;
+  const level = first.top < last.bottom - 2 && last.top < first.bottom - 2;
+  return level && first.left >= last.left && first.left - last.right < 0.6 * size;
 }
 
 /**

@@ -1,23 +1,50 @@
 // One table or list, followed through scrolling, redrawing and navigation.
 
-import { begin, lineage, nextFrame } from "./page.js";
+import { lineage, parentOf } from "../../page/dom.js";
+import { Feed } from "../../page/feeds.js";
+import {
+  moveBox,
+  positionOf,
+  rootScroller,
+  scrollerOf,
+  scrollsAlong,
+  sizeOf,
+} from "../../page/scrollers.js";
+import { begin } from "../../page/settle.js";
+import { drawnWithin, shownStyle } from "../../page/visible.js";
+import { followFeed, lookAtFeed, scrollFeed, surveyFeed } from "./behind.js";
 import { readCard } from "./cards.js";
+import { readAcross, sidewaysBox } from "./columns.js";
 import { alike, overlap, shapeOf, trailOf } from "./likeness.js";
 import { bulkOf, cardsOf, findList, runsOf } from "./lists.js";
-import { headerOf, isLayout, isTable, partsOf, readRows, rowsOf } from "./tables.js";
-import { wordsOf } from "./text.js";
-import { drawnWithin, shownStyle } from "./visible.js";
+import { foldedColumns, linesIn, reportRows } from "./rows.js";
+import { surveyAround } from "./surroundings.js";
+import {
+  headerAbove,
+  headerOf,
+  isHeaderRow,
+  isLayout,
+  isTable,
+  layersOf,
+  partsOf,
+  rowsOf,
+} from "./tables.js";
+import { wordsOf } from "./values.js";
 
 /**
  * @typedef {object} Mark How to know the collection again in a new document.
  * @property {string[]} trail
  * @property {string} title
  * @property {string} [header] Of a table.
+ * @property {import("./behind.js").FeedMark} [feed]
  * @property {{depth: number, shape: import("./likeness.js").Shape}} [cards]
  */
 
+/** @typedef {import("./rows.js").Line} Line */
 /** @typedef {{item: Element, text: string, offset: number}} Seen */
 
+const HEADER_ROW = "thead > tr, [role=row]:has([role=columnheader]):not(:has([role=row]))";
+const MOST_TURNS_BACK = 500;
 const NOTHING_MORE = /^$|没有|暂无|无更多|到底|\bno (more|results?|items?|\w+ found)\b/i;
 
 /** @type {Element | null} The table, or the root of the list. */
@@ -27,19 +54,27 @@ let lastSeen = [];
 let lastHeight = 0;
 /** @type {{box: Element, top: number} | null} */
 let scrolledFrom = null;
+/** The rows that a grid counts although they are not data. @type {Set<string>} */
+const asides = new Set();
+
+follow.takesFeeds = true;
 
 /**
- * Starts following the table or list that an element stands for.
- * @param {Element} element
+ * Starts following a feed, or the table or list that an element stands for.
+ * @param {Element | Feed} element
  * @returns {Mark | null}
  */
 export function follow(element) {
+  if (element instanceof Feed) return { trail: [], title: "", feed: followFeed(element) };
   scrolledFrom = null;
+  asides.clear();
   const own = isTable(element) && !isLayout(element) ? element : null;
   const inRow =
     !isTable(element) && element.closest("tr, [role=row], thead, tbody, caption, [role=rowgroup]");
   const around = inRow ? [...lineage(inRow)].find(isTable) : null;
-  const table = own ?? (around && rowsOf(around).length > 3 ? around : null) ?? mainTable(element);
+  const near = own ?? (around && rowsOf(around).length > 3 ? around : null);
+  const found = near ?? headerAbove(element) ?? mainTable(element);
+  const table = found && layersOf(found)[0];
   const list = table ? null : findList(element);
   followed = table ?? list?.root ?? around ?? null;
   if (!followed) return null;
@@ -93,6 +128,17 @@ function itemsOf(mark, root) {
   return mark.cards ? cardsOf({ root, ...mark.cards }) : partsOf(root).flatMap(rowsOf);
 }
 
+/** The rows or cards that scrolling moves. @param {Mark} mark @param {Element} root */
+function movingItems(mark, root) {
+  if (mark.cards) return itemsOf(mark, root);
+  return linesIn(root).flatMap(({ row, pinned }) => (pinned || isHeaderRow(row) ? [] : row));
+}
+
+/** @param {Element} item */
+function boxOfItem(item) {
+  return scrollerOf(parentOf(item), "y") ?? rootScroller();
+}
+
 /**
  * The followed element, or what has taken its place.
  * @param {Mark} mark
@@ -117,7 +163,8 @@ function current(mark) {
     fit: overlap(trail, trailOf(root)) + Number(titleOf(root) === mark.title) / 2,
     size: itemsOf(mark, root).length,
   }));
-  followed = scored.sort((a, b) => b.fit - a.fit || b.size - a.size)[0]?.root ?? emptied(mark);
+  const best = scored.sort((a, b) => b.fit - a.fit || b.size - a.size)[0]?.root;
+  followed = best && !cards ? layersOf(best)[0] : (best ?? emptied(mark));
   return followed;
 }
 
@@ -137,43 +184,110 @@ function emptied({ cards, trail }) {
  * @param {Mark} mark
  * @param {"scroll" | "click" | "nothing"} after What was done since the last look, if that counts.
  */
-export function look(mark, after) {
+export async function look(mark, after) {
+  if (mark.feed) return lookAtFeed(mark.feed, after === "nothing");
   const root = current(mark);
   if (!root) return null;
-  const items = itemsOf(mark, root);
-  const box = scrollerOf(items.at(-1) ?? root);
-  const origin = box === document.scrollingElement ? 0 : box.getBoundingClientRect().top;
+  const lines = mark.cards ? [] : linesIn(root);
+  const stays = (/** @type {Line} */ { row, pinned }) => pinned || row.matches(HEADER_ROW);
+  const items = mark.cards ? itemsOf(mark, root) : lines.flatMap((l) => (stays(l) ? [] : l.row));
+  const box = boxOfItem(items.at(-1) ?? root);
+  const { top, height } = positionOf(box);
+  const origin = box === rootScroller() ? 0 : box.getBoundingClientRect().top;
   const offsetOf = (/** @type {Element} */ item) =>
-    Math.round(item.getBoundingClientRect().top - origin + box.scrollTop);
-  const textOf = (/** @type {Element} */ item) =>
+    Math.round(item.getBoundingClientRect().top - origin + top);
+  const gistOf = (/** @type {Element} */ item) =>
     item.textContent?.trim() || runsOf(item).join() || item.querySelector("img")?.src || "";
-  const now = items.map((item) => ({ item, text: textOf(item), offset: offsetOf(item) }));
-  const virtual = isVirtual(box, items);
+  // While a grid scrolls sideways, it may stop drawing the rows that are out of view.
+  const narrowed = box !== rootScroller() && sidewaysBox(lines) !== null;
+  const inView = (/** @type {Seen} */ { offset }) =>
+    offset > top - 2 && offset < top + box.clientHeight - 2;
+  const now = items
+    .map((item) => ({ item, text: gistOf(item), offset: offsetOf(item) }))
+    .filter((seen) => !narrowed || inView(seen));
+  const unmeasured = isUnmeasured(box);
+  const virtual = unmeasured || narrowed || isVirtual(box, items);
   // A virtual list reuses its elements in any order, and puts each in its place.
   if (
     virtual ||
     (items.length && getComputedStyle(items[items.length - 1]).position === "absolute")
   ) {
-    const place = (/** @type {Seen} */ { item, offset }) =>
-      box.contains(item) && !item.querySelector("th, [role=columnheader]") ? offset : -1;
-    now.sort((a, b) => place(a) - place(b));
+    now.sort((a, b) => a.offset - b.offset);
   }
-  const skipped = after === "nothing" ? 0 : alreadyRead(lastSeen, now, after === "scroll", virtual);
+  const scrolled = after === "scroll";
+  const skipped =
+    after === "nothing" ? 0 : alreadyRead(lastSeen, now, scrolled && !unmeasured, virtual);
   const fresh = now.slice(skipped).map(({ item }) => item);
-  const grew = (skipped > 0 && !virtual) || box.scrollHeight > lastHeight + box.clientHeight / 2;
-  [lastSeen, lastHeight] = [now, box.scrollHeight];
-  return {
+  const reading = {
     kind: mark.cards ? "cards" : "table",
     title: mark.title,
     url: location.href,
     page_title: document.title,
     appended: skipped > 0,
     virtual,
-    grew,
-    at_end: box.scrollTop + box.clientHeight >= box.scrollHeight - 1,
-    ...(mark.cards
-      ? { cards: fresh.map((card) => readCard(card, offsetOf(card))) }
-      : { rows: readRows(fresh, offsetOf) }),
+    grew: (skipped > 0 && !virtual) || height > lastHeight + box.clientHeight / 2,
+    at_end: !unmeasured && top + sizeOf(box)[1] >= height - 1,
+    ...(virtual && !unmeasured && undrawn(scrolled ? lastSeen : [], now, box)),
+  };
+  [lastSeen, lastHeight] = [now, height];
+  if (mark.cards) return { ...reading, cards: fresh.map((card) => readCard(card, offsetOf(card))) };
+  const lineOf = new Map(lines.map((line) => [line.row, line]));
+  const staying = skipped ? [] : lines.filter(stays);
+  const wanted = [
+    ...staying.filter((line) => !line.pinned),
+    ...fresh.flatMap((row) => lineOf.get(row) ?? []),
+    ...staying.filter((line) => line.pinned),
+  ];
+  const reports = reportRows(root, wanted, offsetOf);
+  const places = wanted.map(
+    (line, at) => line.row.ariaRowIndex ?? (stays(line) ? "" : reports[at].offset),
+  );
+  const cells = await readAcross(root, wanted);
+  const rows = reports.map((report, at) => ({ ...report, cells: report.cells ?? cells[at] }));
+  for (const [at, row] of rows.entries()) {
+    const texts = row.cells.flatMap(({ text }) => text.replace(/\d+/g, "") || []);
+    const banner = texts.length === 1 && row.cells.some((cell) => cell.columns);
+    const heads = row.section !== "body" || row.cells.every(({ header }) => header);
+    if (heads || row.pinned || banner) asides.add(`${places[at]} ${texts[0]}`);
+  }
+  return { ...reading, rows };
+}
+
+/**
+ * How many rows of a virtual list would fit where none has been drawn: since the last look, and below.
+ * @param {Seen[]} before @param {Seen[]} now @param {Element} box
+ */
+function undrawn(before, now, box) {
+  const [was, is] = [before, now].map((seen) => seen.filter(({ text }) => text));
+  if (is.length < 2) return {};
+  const [first, last] = [is[0], is[is.length - 1]];
+  const pitch = (last.offset - first.offset) / (is.length - 1) || Number.POSITIVE_INFINITY;
+  const joined = !was.length || is.some(({ text }) => was.some((old) => old.text === text));
+  const between = joined ? 0 : first.offset - was[was.length - 1].offset;
+  const below = positionOf(box).height - last.offset;
+  const rowsIn = (/** @type {number} */ pixels) => Math.max(Math.round(pixels / pitch) - 1, 0);
+  return { passed_over: rowsIn(between), below: below > box.clientHeight ? rowsIn(below) : 0 };
+}
+
+/**
+ * What the page says of the collection's size, and its pager.
+ * @param {Mark} mark
+ */
+export function survey(mark) {
+  if (mark.feed) return surveyFeed(mark.feed);
+  const root = current(mark);
+  if (!root) return null;
+  const items = movingItems(mark, root);
+  const parts = mark.cards ? [root] : partsOf(root).flatMap(layersOf);
+  const folded = mark.cards ? null : foldedColumns(partsOf(root));
+  const declared = (/** @type {string} */ name) =>
+    Math.max(0, ...parts.map((part) => Number(part.closest(`[${name}]`)?.getAttribute(name)) || 0));
+  const size = Number(items[0]?.closest("[aria-setsize]")?.ariaSetSize) || 0;
+  return {
+    ...surveyAround(items, parts),
+    declared_rows: Math.max(declared("aria-rowcount") - asides.size, size, 0),
+    declared_columns: declared("aria-colcount"),
+    hidden_columns: folded && !folded.open ? folded.names : [],
   };
 }
 
@@ -211,18 +325,9 @@ function sameWords(before, now) {
   return differ && before.every((old, at) => words(old) === words(now[at]));
 }
 
-/** @param {Element} item */
-function scrollerOf(item) {
-  const inner = [...lineage(item)]
-    .slice(1, -1)
-    .find(
-      (box) =>
-        box.scrollHeight > box.clientHeight + 1 &&
-        /auto|scroll/.test(getComputedStyle(box).overflowY) &&
-        (box !== document.body ||
-          getComputedStyle(document.documentElement).overflowY !== "visible"),
-    );
-  return inner ?? document.scrollingElement ?? document.documentElement;
+/** It redraws its items as the wheel turns, and does not tell how far it goes. @param {Element} box */
+function isUnmeasured(box) {
+  return box !== rootScroller() && !scrollsAlong(box, getComputedStyle(box), "y");
 }
 
 /**
@@ -231,10 +336,11 @@ function scrollerOf(item) {
  */
 function isVirtual(box, items) {
   const inside = items.filter((item) => box.contains(item) && item.textContent?.trim());
-  if (box === document.scrollingElement || !inside.length) return false;
+  if (box === rootScroller() || !inside.length) return false;
   const height = (/** @type {Element} */ item) => item.getBoundingClientRect().height;
-  const spare = box.scrollHeight - inside.reduce((sum, item) => sum + height(item), 0);
-  return spare > box.clientHeight && bulkOf(inside) > 0.8 * bulkOf([box]);
+  const spare = positionOf(box).height - inside.reduce((sum, item) => sum + height(item), 0);
+  const headers = drawnWithin(box, (element) => element.matches(HEADER_ROW));
+  return spare > box.clientHeight && bulkOf(inside) > 0.7 * (bulkOf([box]) - bulkOf(headers));
 }
 
 /**
@@ -244,22 +350,36 @@ function isVirtual(box, items) {
  *   returns to where the first scroll began.
  */
 export async function scroll(mark, where) {
+  if (mark.feed) return scrollFeed(mark.feed, where);
   const root = current(mark);
   if (!root) return;
-  const last = itemsOf(mark, root).findLast((item) => item.textContent?.trim()) ?? root;
-  const box = scrollerOf(last);
-  const from = box.scrollTop;
+  const read = new Set(lastSeen.map(({ item }) => item));
+  const all = movingItems(mark, root).filter((item) => item.textContent?.trim());
+  const drawn = all.some((item) => read.has(item)) ? all.filter((item) => read.has(item)) : all;
+  const topOf = (/** @type {Element} */ item) => item.getBoundingClientRect().top;
+  const last = drawn.reduce((a, b) => (topOf(b) >= topOf(a) ? b : a), drawn[0] ?? root);
+  const box = boxOfItem(last);
+  const { top: from, height } = positionOf(box);
   if (scrolledFrom?.box !== box) scrolledFrom = { box, top: from };
-  const origin = box === document.scrollingElement ? 0 : box.getBoundingClientRect().top;
+  const inner = box !== rootScroller();
+  const page = sizeOf(box)[1];
   // Leave room for a header that sticks to the top.
-  const step = last.getBoundingClientRect().top - origin - box.clientHeight / 5;
-  const on = from + Math.max(step, box.clientHeight / 2);
-  const top = { start: 0, on, end: box.scrollHeight, back: scrolledFrom.top }[where];
+  const step = topOf(last) - (inner ? topOf(box) : 0) - page / 5;
+  const top = {
+    start: 0,
+    on: from + Math.max(step, page / 2),
+    end: height,
+    back: scrolledFrom.top,
+  };
   begin();
   // Only a box that is on screen is told that its end has come into view.
-  if (box !== document.scrollingElement && (where === "on" || where === "end")) {
+  if (inner && (where === "on" || where === "end")) {
     box.scrollIntoView({ block: "nearest", behavior: "instant" });
   }
-  box.scrollTo({ top, behavior: "instant" });
-  await nextFrame();
+  if (!isUnmeasured(box)) return moveBox(box, "y", top[where] - from);
+  if (where !== "start") return where === "back" ? undefined : moveBox(box, "y", page / 2);
+  for (let turns = 0, before = ""; turns < MOST_TURNS_BACK && before !== box.textContent; turns++) {
+    before = box.textContent;
+    await moveBox(box, "y", -10 * page);
+  }
 }

@@ -1,8 +1,9 @@
 // The visible content of a document as plain HTML, without scripts, styles or hidden text.
 
-import { childrenOf } from "./page.js";
-import { isScrambled, markScrambled } from "./fonts.js";
-import { isRaised, isSpaced, raisedText } from "./text.js";
+import { childrenOf } from "../../page/dom.js";
+import { isCodeEditor } from "../../page/editors.js";
+import { switchIn } from "../../page/states.js";
+import { areStacked, BREAK } from "../../page/text.js";
 import {
   controlText,
   isIcon,
@@ -11,14 +12,16 @@ import {
   linkOf,
   shownStyle,
   showsText,
-} from "./visible.js";
+} from "../../page/visible.js";
+import { isScrambled, markScrambled } from "./fonts.js";
+import { isSpaced, raisedText } from "./values.js";
 
 const KEPT =
   /^(h[1-6]|p|[uod]l|li|d[td]|table|caption|t(head|body|foot|r|d|h)|pre|code|blockquote|main|article|section|nav|aside|header|footer|figure|figcaption)$/;
 /** @type {Record<string, string>} */
 const ROLES = { navigation: "nav", main: "main", contentinfo: "footer", complementary: "aside" };
 
-/** @typedef {{holder: Element, file: string}} Framed */
+/** @typedef {{holder: Element, file: string, editor?: boolean}} Framed A frame, a file or a code editor. */
 
 /**
  * The address of what an <embed> or <object> shows, unless it says that this is no PDF.
@@ -56,18 +59,26 @@ export function visibleContent() {
     const style = shownStyle(element);
     if (!style || isIcon(element, style)) return;
     const shown = style.visibility === "visible";
-    const control = controlText(element, style);
+    const control = (element.role === "switch" && switchIn(element)) || controlText(element, style);
+    const raised = shown ? raisedText(element, style, lastText) : null;
+    if (element.localName === "br" || !isInline(style)) lastText += BREAK;
+    if (element.matches("td, th, tr")) lastText = "";
     if (element.matches("iframe, frame, embed, object")) {
       if (shown && element.clientWidth > 1 && element.clientHeight > 1) {
         frames.push({ holder: element, file: embeddedFile(element) });
         parts.push("");
       }
-    } else if (control !== null) write(` ${escaped(control)} `);
+    } else if (isCodeEditor(element)) {
+      frames.push({ holder: element, file: "", editor: true });
+      parts.push("");
+    } else if (control !== null && element.localName === "textarea")
+      write(`<pre>${escaped(control)}</pre>`);
+    else if (control !== null) write(` ${escaped(control)} `);
     else if (element instanceof HTMLImageElement) {
       const source = /^https?:/.test(element.src) ? ` src="${escaped(element.src)}"` : "";
       if (shown && element.alt) write(`<img alt="${escaped(element.alt)}"${source}>`);
     } else if (element.localName === "br") write("<br>");
-    else if (isRaised(element, style) && shown) write(escaped(raisedText(element, lastText)));
+    else if (raised !== null) write(escaped(raised));
     else if (!element.matches("video, audio, canvas")) {
       const [open, close] = tagsOf(element, style);
       write(open);
@@ -76,6 +87,8 @@ export function visibleContent() {
         else if (node instanceof Text && (!node.data.trim() || showsText(style))) {
           const text = markScrambled(node.data, style);
           scrambled ||= isScrambled(text);
+          // Text is made of this HTML later, and there a cell's lines are joined by spaces.
+          if (areStacked(lastText, text) && element.closest("td")) write(";");
           lastText = (lastText + text).slice(-20);
           write(escaped(text.replace(/\p{Co}/gu, "□")));
         }

@@ -1,7 +1,7 @@
 // How much two elements look alike, judged by markup that can be stored and compared later.
 
-import { lineage } from "./page.js";
-import { drawnChildren } from "./visible.js";
+import { lineage } from "../../page/dom.js";
+import { drawnChildren } from "../../page/visible.js";
 
 const ADVERT =
   /^(ads?|advert(isement)?|sponsored|promoted)$|^(ad|ads|sponsored)[-_]|[-_](ad|sponsored)$/i;

@@ -1,9 +1,9 @@
 // Finding the repeated cards that an element stands for: it may be the list, a wrapper round it,
 // one column of it, or a single card.
 
-import { childrenOf, lineage, parentOf } from "./page.js";
+import { childrenOf, lineage, oneLine, parentOf } from "../../page/dom.js";
+import { drawnChildren, shownStyle } from "../../page/visible.js";
 import { alike, shapeOf } from "./likeness.js";
-import { drawnChildren, shownStyle, tidy } from "./visible.js";
 
 /** @typedef {import("./likeness.js").Shape} Shape */
 
@@ -51,7 +51,7 @@ export function extentOf(card) {
 export function runsOf(element, most = Number.POSITIVE_INFINITY, runs = []) {
   for (const node of childrenOf(element)) {
     if (runs.length >= most) break;
-    if (node instanceof Text && node.data.trim()) runs.push(tidy(node.data));
+    if (node instanceof Text && node.data.trim()) runs.push(oneLine(node.data));
     else if (node instanceof Element && shownStyle(node)) runsOf(node, most, runs);
   }
   return runs;

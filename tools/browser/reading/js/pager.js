@@ -1,9 +1,10 @@
 // The control that leads to the next page, found again on each page.
 
-import { lineage } from "./page.js";
+import { lineage } from "../../page/dom.js";
+import { isTurnedOff } from "../../page/pagers.js";
+import { drawnWithin, shownStyle } from "../../page/visible.js";
 import { classesOf, overlap, trailOf } from "./likeness.js";
-import { wordsOf } from "./text.js";
-import { drawnWithin, shownStyle } from "./visible.js";
+import { wordsOf } from "./values.js";
 
 /**
  * @typedef {object} Pager
@@ -42,17 +43,6 @@ function iconOf(element) {
   return names.join(" ").trim().slice(0, 500);
 }
 
-/** @param {Element} element */
-function isDisabled(element) {
-  const off = ":disabled, [aria-disabled=true]";
-  const named = (/** @type {Element} */ at) =>
-    [...at.classList].some((name) => /(^|[-_])disabled?$/i.test(name));
-  return (
-    [...lineage(element)].slice(0, 2).some((at) => at.matches(off) || named(at)) ||
-    getComputedStyle(element).pointerEvents === "none"
-  );
-}
-
 /**
  * The control to click, or null on the last page. Where it was a page number, the numbers go on.
  * @param {Pager} pager
@@ -80,5 +70,5 @@ export function findPager(pager, turned) {
     lastUsed = scored.sort((a, b) => a.fit - b.fit).at(-1)?.element ?? null;
   }
   const usable = lastUsed && getComputedStyle(lastUsed).visibility === "visible";
-  return lastUsed && usable && !isDisabled(lastUsed) ? lastUsed : null;
+  return lastUsed && usable && !isTurnedOff(lastUsed) ? lastUsed : null;
 }

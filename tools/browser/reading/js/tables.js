@@ -1,13 +1,14 @@
-// HTML tables and ARIA grids, as rows of cells with their spans.
+// HTML tables and ARIA grids: their rows and cells, and the elements that together draw one.
 
-import { lineage, parentOf } from "./page.js";
-import { isScrambled } from "./fonts.js";
-import { isAdvert } from "./likeness.js";
-import { wordsOf } from "./text.js";
-import { drawnChildren, drawnWithin } from "./visible.js";
+import { lineage, parentOf } from "../../page/dom.js";
+import { drawnChildren, drawnWithin } from "../../page/visible.js";
+import { wordsOf } from "./values.js";
 
 const TABLE = "table, [role=table], [role=grid], [role=treegrid]";
-const CELL = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
+export const CELL = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
+
+/** Plain boxes that hold a table's rows, with how many cells a row has. @type {WeakMap<Element, number>} */
+const bareBodies = new WeakMap();
 
 /** @param {Element} element */
 export function isTable(element) {
@@ -19,24 +20,38 @@ export function isTable(element) {
  * @param {Element} table
  */
 export function rowsOf(table) {
+  const width = bareBodies.get(table);
+  if (width) {
+    // A row that has been opened is wrapped, together with its details.
+    return drawnChildren(table).flatMap((row) =>
+      drawnChildren(row).length === width ? [row] : drawnChildren(row),
+    );
+  }
   const rows = drawnWithin(table, (element) => element.matches("tr, [role=row]")).filter(
-    (row) => getComputedStyle(row).visibility !== "collapse",
+    // Some grids measure their columns with a row that has no height.
+    (row) =>
+      getComputedStyle(row).visibility !== "collapse" && !(row.ariaHidden && row.clientHeight < 2),
   );
   const place = (/** @type {Element} */ row) =>
-    ({ thead: 0, tfoot: 2 })[row.parentElement?.localName ?? ""] ?? 1;
+    ({ thead: 0, tfoot: 2 })[row.parentElement?.localName ?? ""] ??
+    Number(row.localName === "tr" || !row.querySelector("[role=columnheader]"));
   const index = (/** @type {Element} */ row) => Number(row.getAttribute("aria-rowindex"));
   const indexed = rows.every(index);
-  return rows.sort((a, b) => place(a) - place(b) || (indexed ? index(a) - index(b) : 0));
+  return rows
+    .map((row) => ({ row, place: place(row), index: indexed ? index(row) : 0 }))
+    .sort((a, b) => a.place - b.place || a.index - b.index)
+    .map(({ row }) => row);
 }
 
 /** @param {Element} row */
-function cellsOf(row) {
-  const cells = drawnWithin(row, (element) => element.matches(CELL));
+export function cellsOf(row) {
+  const found = drawnWithin(row, (element) => element.matches(CELL) || isTable(element));
+  const cells = found.filter((element) => !isTable(element));
   return cells.length ? cells : drawnChildren(row);
 }
 
 /** @param {Element} row */
-function isHeaderRow(row) {
+export function isHeaderRow(row) {
   if (row.parentElement?.localName === "thead") return true;
   const cells = cellsOf(row);
   return cells.length > 0 && cells.every((cell) => cell.matches("th, [role=columnheader]"));
@@ -70,6 +85,8 @@ export function isLayout(table) {
  * @param {Element} table
  */
 export function partsOf(table) {
+  const body = bareBodyUnder(table);
+  if (body) return [table, body];
   for (const ancestor of [...lineage(table)].slice(1, 6)) {
     const tables = drawnWithin(ancestor, isTable);
     const at = tables.indexOf(table);
@@ -80,6 +97,67 @@ export function partsOf(table) {
     return tables.filter((other) => other === table || continues(table, other));
   }
   return [table];
+}
+
+/** Where a header table's rows are plain boxes that line up under it, what holds them. @param {Element} head */
+function bareBodyUnder(head) {
+  if (head instanceof HTMLTableElement && head.rows.length > 4) return null;
+  const rows = rowsOf(head);
+  if (!rows.length || rows.length > 4 || !rows.every(isHeaderRow)) return null;
+  const lefts = (/** @type {Element[]} */ cells) =>
+    cells.map((cell) => Math.round(cell.getBoundingClientRect().left));
+  const edges = [...new Set(lefts(rows.flatMap(cellsOf)))].sort((a, b) => a - b);
+  const linesUp = (/** @type {Element} */ row) => {
+    const spare = edges.length - row.childElementCount; // A cell may stand above the scrollbar.
+    if (row.childElementCount < 2 || (spare !== 0 && spare !== 1)) return false;
+    return lefts(drawnChildren(row)).every((left, at) => Math.abs(left - edges[at]) < 3);
+  };
+  const below = [...lineage(head)]
+    .slice(0, 3)
+    .find((at) => at.nextElementSibling)?.nextElementSibling;
+  const [row] = below && !isTable(below) ? drawnWithin(below, (e) => isTable(e) || linesUp(e)) : [];
+  if (!row?.parentElement || isTable(row) || !linesUp(row)) return null;
+  bareBodies.set(row.parentElement, row.childElementCount);
+  return row.parentElement;
+}
+
+/** The header table of rows that are plain boxes. @param {Element} element A row, or a box round them. */
+export function headerAbove(element) {
+  for (const at of [...lineage(element)].slice(0, 7)) {
+    const before = at.previousElementSibling;
+    const tables = before ? (isTable(before) ? [before] : drawnWithin(before, isTable)) : [];
+    const body = tables.length === 1 && bareBodyUnder(tables[0]);
+    if (body && (body.contains(element) || element.contains(body))) return tables[0];
+  }
+  return null;
+}
+
+/**
+ * The tables that draw the same rows as this one, over it or right beside it, as fixed columns are.
+ * The one with the most columns comes first.
+ * @param {Element} table
+ */
+export function layersOf(table) {
+  for (const ancestor of [...lineage(table)].slice(1, 6)) {
+    const others = drawnWithin(ancestor, isTable);
+    const layers = others.filter((other) => other === table || sharesRows(table, other));
+    const width = (/** @type {Element} */ layer) => cellsOf(rowsOf(layer).at(-1) ?? layer).length;
+    if (layers.length > 1) return layers.sort((a, b) => width(b) - width(a));
+  }
+  return [table];
+}
+
+/** @param {Element} table @param {Element} other */
+function sharesRows(table, other) {
+  const [a, b] = [table.getBoundingClientRect(), other.getBoundingClientRect()];
+  if (Math.abs(a.top - b.top) > 3 || a.left > b.right + 2 || b.left > a.right + 2) return false;
+  const overlaid = a.left < b.right - 2 && b.left < a.right - 2;
+  const titled = [table, other].some((each) => each.querySelector("caption"));
+  if (!overlaid && (titled || (headerOf(table) && headerOf(table) === headerOf(other))))
+    return false;
+  const [own, others] = [rowsOf(table), rowsOf(other)];
+  const foot = (/** @type {Element[]} */ rows) => rows.at(-1)?.getBoundingClientRect().top ?? NaN;
+  return own.length === others.length && Math.abs(foot(own) - foot(others)) < 3 + own.length / 2;
 }
 
 /**
@@ -126,64 +204,7 @@ function continues(table, other) {
  * @param {Element} cell
  * @param {"row" | "col"} way
  */
-function spanOf(cell, way) {
+export function spanOf(cell, way) {
   if (cell instanceof HTMLTableCellElement) return way === "row" ? cell.rowSpan : cell.colSpan;
   return Number.parseInt(cell.getAttribute(`aria-${way}span`) ?? "", 10) || 1;
-}
-
-/**
- * @param {Element[]} rows
- * @param {(row: Element) => number} offsetOf
- */
-export function readRows(rows, offsetOf) {
-  let group = 0;
-  return joinPinned(rows).map(({ row, cells }, at, all) => {
-    const parent = row.parentElement;
-    if (row.localName === "tr" && at && parent !== all[at - 1].row.parentElement) group++;
-    const heads = cells.length > 0 && cells.every((cell) => cell.matches("[role=columnheader]"));
-    const section = { thead: "head", tfoot: "foot" }[parent?.localName ?? ""];
-    return {
-      cells: cells.map(readCell),
-      section: section ?? (heads ? "head" : "body"),
-      group,
-      advert: isAdvert(row),
-      offset: offsetOf(row),
-    };
-  });
-}
-
-/**
- * A grid with pinned columns draws each row in several parts, which share a row index.
- * @param {Element[]} rows
- */
-function joinPinned(rows) {
-  const index = (/** @type {Element} */ cell) => Number(cell.getAttribute("aria-colindex"));
-  /** @type {{row: Element, cells: Element[]}[]} */
-  const joined = [];
-  for (const row of rows) {
-    const last = joined.at(-1);
-    const number = row.getAttribute("aria-rowindex");
-    const continued = number && last?.row.getAttribute("aria-rowindex") === number;
-    if (last && continued && last.row.parentElement !== row.parentElement) {
-      last.cells.push(...cellsOf(row));
-    } else joined.push({ row, cells: cellsOf(row) });
-  }
-  for (const { cells } of joined) if (cells.every(index)) cells.sort((a, b) => index(a) - index(b));
-  return joined;
-}
-
-/** @param {Element} cell */
-function readCell(cell) {
-  const { text, link, bold } = wordsOf(cell);
-  const header = cell.matches("th, [role=columnheader]") || (bold && text !== "");
-  const [rows, columns] = [spanOf(cell, "row"), spanOf(cell, "col")];
-  // Most cells are plain, and what is left out need not cross to Python.
-  return {
-    text,
-    ...(header && { header }),
-    ...(rows !== 1 && { rows }),
-    ...(columns !== 1 && { columns }),
-    ...(link && { link }),
-    ...(isScrambled(text) && { scrambled: true }),
-  };
 }

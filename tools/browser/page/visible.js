@@ -1,6 +1,7 @@
 // The page as a reader sees it: shadow trees in place, hidden things left out.
 
-import { childrenOf, hasInk, isClippedAway, isTurnedAway, UNREAD } from "./page.js";
+import { childrenOf, hasInk, isClippedAway, UNREAD } from "./dom.js";
+import { isTurnedAway } from "./facing.js";
 
 const PRIVATE_USE = /\p{Co}/u;
 
@@ -82,6 +83,11 @@ export function isInline(style) {
   return style.display === "inline" || style.display === "contents" || style.display === "ruby";
 }
 
+/** @param {CSSStyleDeclaration} style */
+export function keepsLines(style) {
+  return /^(pre|break)/.test(style.whiteSpace);
+}
+
 /**
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
@@ -133,12 +139,4 @@ export function controlText(element, style) {
 export function linkOf(element) {
   if (!(element instanceof HTMLAnchorElement) || !/^https?:/.test(element.href)) return "";
   return /^(#(?![/!])|$)/.test(element.getAttribute("href") ?? "") ? "" : element.href;
-}
-
-/** @param {string} text */
-export function tidy(text) {
-  return text
-    .replace(/[\u00ad\u200b\ufeff]/g, "")
-    .replace(/\s+/g, " ")
-    .trim();
 }
