@@ -1,1 +1,1 @@
-"""Turning a finished run into a recipe."""
+"""These modules turn a finished run into a recipe."""

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from .readings import Cell, Row
+from .readings import GridCell, Row
 
-EMPTY = Cell()
+EMPTY = GridCell()
 _WIDEST_SPAN = 1000  # HTML's own limit
 
 
-def expand(rows: Sequence[Row]) -> list[list[Cell]]:
+def expand(rows: Sequence[Row]) -> list[list[GridCell]]:
     """One line for each row, all of one width. A merged cell stands in every slot it covers."""
     lines = [line for _, group in groupby(rows, lambda row: row.group) for line in _lay_out(group)]
     # colspan=99 is a common way to say "the whole width", and adds no columns.
@@ -17,9 +17,9 @@ def expand(rows: Sequence[Row]) -> list[list[Cell]]:
     return [[slots.get(x, EMPTY) for x in range(width)] for slots, _ in lines]
 
 
-def _lay_out(rows: Iterator[Row]) -> Iterator[tuple[dict[int, Cell], int]]:
+def _lay_out(rows: Iterator[Row]) -> Iterator[tuple[dict[int, GridCell], int]]:
     """Each row's cells by column, and the last column in which one of its own cells starts."""
-    hanging: dict[int, tuple[Cell, float]] = {}
+    hanging: dict[int, tuple[GridCell, float]] = {}
     for y, row in enumerate(rows):
         hanging = {x: (cell, end) for x, (cell, end) in hanging.items() if end > y}
         slots = {x: cell for x, (cell, _) in hanging.items()}

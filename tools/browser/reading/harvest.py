@@ -6,7 +6,7 @@ from typing import Generic, Protocol, TypeVar
 from ....domain.datasets import Dataset, Source
 from ...data.build import build_dataset
 from ...scope import Scope
-from .overlap import Entry, Kept, Ledger
+from .overlap import Entry, Kept, SeenRows
 from .readings import Reading
 from .sheet import Sheet
 from .wording import say
@@ -35,18 +35,18 @@ class Harvest(Generic[T]):
         self._scope = scope
         self._layout = layout
         self._count = count
-        self._ledger = Ledger[T]()
+        self._seen_rows = SeenRows[T]()
         self._sources: list[Source] = []
         self._left_out = 0
 
     @property
     def size(self) -> int:
-        return self._ledger.size
+        return self._seen_rows.size
 
     async def add(self, reading: Reading, *, scrolled: bool) -> bool:
         """False if the reading holds nothing new."""
         entries = await asyncio.to_thread(self._layout.entries, reading)
-        if not self._ledger.add(entries, appended=reading.appended, scrolled=scrolled):
+        if not self._seen_rows.add(entries, appended=reading.appended, scrolled=scrolled):
             return False
         text = f"{self._layout.title}\n{self._layout.snapshot(entries)}".strip()
         title = reading.page_title
@@ -98,7 +98,7 @@ class Harvest(Generic[T]):
         )
 
     def _selection(self) -> tuple[list[Kept[T]], list[str]]:
-        kept, repeats = self._ledger.result()
+        kept, repeats = self._seen_rows.result()
         kept, notes = self._layout.select(kept) if kept else (kept, [])
         equal = len(kept) - len({(item.entry.texts, item.entry.link) for item in kept})
         counts = {"repeats": repeats, "equal": equal}

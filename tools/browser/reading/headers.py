@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from .readings import Cell, Row
+from .readings import GridCell, Row
 
-Line = tuple[Row, list[Cell]]
+Line = tuple[Row, list[GridCell]]
 
 _DIGIT = re.compile(r"\d")
 _LONGEST_NAME = 30
@@ -47,12 +47,12 @@ def find_header(lines: list[Line]) -> Header:
     )
 
 
-def texts_of(cells: list[Cell]) -> tuple[str, ...]:
+def texts_of(cells: list[GridCell]) -> tuple[str, ...]:
     """The texts of a line, with a merged cell counted once."""
     return tuple(c.text for x, c in enumerate(cells) if c.text and (not x or c is not cells[x - 1]))
 
 
-def is_banner(cells: list[Cell]) -> bool:
+def is_banner(cells: list[GridCell]) -> bool:
     """One cell across the whole table."""
     return len(cells) > 1 and all(cell is cells[0] for cell in cells)
 
@@ -76,7 +76,7 @@ def _depth(lines: list[Line]) -> int:
     return min(max(1, *(cell.rows for cell in top)), _DEEPEST, len(lines) - 1) if stacked else 1
 
 
-def _reads_like_a_header(lines: list[list[Cell]]) -> bool:
+def _reads_like_a_header(lines: list[list[GridCell]]) -> bool:
     """An unmarked first row of short words, above a column that has digits in most rows."""
     if len(lines) < 3 or is_banner(lines[0]):
         return False
@@ -95,7 +95,7 @@ def _reads_like_a_header(lines: list[list[Cell]]) -> bool:
     )
 
 
-def _folds(names: list[str], body: list[list[Cell]]) -> list[list[int]]:
+def _folds(names: list[str], body: list[list[GridCell]]) -> list[list[int]]:
     # A nameless column of gaps, or of one tall picture, is no part of the pattern.
     columns = [
         x

@@ -32,7 +32,7 @@ class Kept(Generic[T]):
     """Which reading it came from."""
 
 
-class Ledger(Generic[T]):
+class SeenRows(Generic[T]):
     """Takes the readings of one list in order. Each costs time in proportion to its own size."""
 
     def __init__(self) -> None:

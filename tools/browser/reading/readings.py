@@ -5,7 +5,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class GridCell:
     text: str = ""
     header: bool = False
     """Marked as a header, or drawn like one."""
@@ -25,7 +25,7 @@ class Cell:
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    cells: list[Cell]
+    cells: list[GridCell]
     section: Literal["head", "body", "foot"] = "body"
     group: int = 0
     """Spans end where this changes."""

@@ -9,7 +9,7 @@ from ....domain.language import Language
 from .grid import EMPTY, expand
 from .headers import Header, Line, find_header, is_banner, texts_of
 from .overlap import Entry, Kept
-from .readings import Cell, Reading, Row
+from .readings import GridCell, Reading, Row
 from .sheet import Sheet, is_advert_label, ranks, receipt, without
 from .wording import left_out, say
 
@@ -23,10 +23,10 @@ _MOST_NAMED = 20
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    cells: list[Cell]
-    group: Cell
+    cells: list[GridCell]
+    group: GridCell
     """The full-width row that it stands under, such as a region's name."""
-    details: Cell = EMPTY
+    details: GridCell = EMPTY
     """The full-width row below it, where it has been opened or rows have one each."""
 
 
@@ -149,7 +149,7 @@ class Table:
         notes += left_out(language, "missing_cells", undrawn, _MOST_NAMED)
         return Sheet(headers, rows, types, notes, remarks[:_MOST_REMARKS], whole=not undrawn)
 
-    def _set_aside(self, row: Row, cells: list[Cell], following: Line | None) -> bool:
+    def _set_aside(self, row: Row, cells: list[GridCell], following: Line | None) -> bool:
         """Takes care of a row that is not data: an advert, a group's heading, a total, a remark."""
         banner, text = is_banner(cells), texts_of(cells)[0]
         first, *rest = text.split()
@@ -164,13 +164,13 @@ class Table:
             return False
         return True
 
-    def _is_group(self, row: Row, banner: Cell) -> bool:
+    def _is_group(self, row: Row, banner: GridCell) -> bool:
         """Tell a heading of the rows below from a remark on the row above."""
         grouped = self._group is not EMPTY or not self._has_rows or banner.header
         fits = row.section == "body" and len(banner.text) <= _LONGEST_GROUP
         return grouped and fits and not row.opened
 
-    def _with_states(self, cells: list[Cell]) -> list[Cell]:
+    def _with_states(self, cells: list[GridCell]) -> list[GridCell]:
         """Give words to states and icons. Those in a column without a name are only controls."""
         if not any(cell.state or cell.icon for cell in cells):
             return cells
@@ -183,7 +183,7 @@ class Table:
                 worded[x] = replace(cell, text=cell.state)
         return worded
 
-    def _entry(self, row: Row, cells: list[Cell]) -> Entry[Record]:
+    def _entry(self, row: Row, cells: list[GridCell]) -> Entry[Record]:
         cells = self._with_states(cells)
         link = max(cells, key=lambda cell: len(cell.text) if cell.link else -1).link
         texts = tuple(cell.text for cell in cells)
@@ -191,7 +191,7 @@ class Table:
         link = link or next((text for name, text in named if _KEY.search(name)), "")
         return Entry(Record(cells, self._group), texts, link, row.advert, row.offset)
 
-    def _unfolded(self, cells: list[Cell]) -> list[list[Cell]]:
+    def _unfolded(self, cells: list[GridCell]) -> list[list[GridCell]]:
         parts = ([cells[x] for x in fold if x < len(cells)] for fold in self._header.folds)
         return [part for part in parts if texts_of(part)] if self._header.folds else [cells]
 
@@ -204,7 +204,7 @@ def _is_pin(rank: str, *, first: bool) -> bool:
     return rank in _PINS or is_advert_label(rank) or (first and not rank)
 
 
-def _is_remark(row: Row, cells: list[Cell]) -> bool:
+def _is_remark(row: Row, cells: list[GridCell]) -> bool:
     """One text in a row whose cells are merged."""
     merged = any(cell.columns > 1 for cell in cells)
     return row.section == "body" and merged and len(cells) > 1 and len(texts_of(cells)) == 1
@@ -216,7 +216,7 @@ def _has_details(lines: list[Line]) -> bool:
     return sum(remarks) >= max(2, 0.4 * len(remarks)) and not remarks[0]
 
 
-def _link_column(lines: list[list[Cell]]) -> int | None:
+def _link_column(lines: list[list[GridCell]]) -> int | None:
     """The column, if any, in which nearly every row links to a page of its own."""
     linked = [
         (sum(len(cell.text) for cell in column), x)

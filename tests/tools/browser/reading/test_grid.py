@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handiwork.tools.browser.reading.grid import expand
-from handiwork.tools.browser.reading.readings import Cell, Row
+from handiwork.tools.browser.reading.readings import GridCell, Row
 
 
 def texts(*rows):
@@ -25,9 +25,9 @@ def tilings(draw):
                 line[x : x + wide] = [f"{y},{x}"] * wide
             # To the last row can also be written as 0, or as more rows than there are.
             written = draw(st.sampled_from([tall, 0, tall + 5])) if y + tall == height else tall
-            rows[y].append(Cell(f"{y},{x}", rows=written, columns=wide))
+            rows[y].append(GridCell(f"{y},{x}", rows=written, columns=wide))
     # A last row of single cells makes every column a real one.
-    floor = [Cell(f"floor {x}") for x in range(width)]
+    floor = [GridCell(f"floor {x}") for x in range(width)]
     return [*grid, [cell.text for cell in floor]], [*map(Row, rows), Row(floor, group=1)]
 
 
@@ -43,7 +43,7 @@ spans = st.tuples(st.integers(0, 5), st.integers(0, 5))
 @given(st.lists(st.lists(spans, max_size=5), max_size=6))
 def test_clashing_spans_lose_no_cell_and_leave_a_rectangle(shape):
     rows = [
-        Row([Cell(f"{y},{x}", rows=tall, columns=wide) for x, (tall, wide) in enumerate(line)])
+        Row([GridCell(f"{y},{x}", rows=tall, columns=wide) for x, (tall, wide) in enumerate(line)])
         for y, line in enumerate(shape)
     ]
     grid = texts(*rows)
@@ -55,17 +55,17 @@ def test_clashing_spans_lose_no_cell_and_leave_a_rectangle(shape):
 
 
 def test_a_span_ends_with_its_row_group():
-    head = Row([Cell("a", rows=3), Cell("b")], "head", 0)
-    assert texts(head, Row([Cell("c"), Cell("d")], group=1)) == [["a", "b"], ["c", "d"]]
+    head = Row([GridCell("a", rows=3), GridCell("b")], "head", 0)
+    assert texts(head, Row([GridCell("c"), GridCell("d")], group=1)) == [["a", "b"], ["c", "d"]]
 
 
 def test_a_span_across_everything_adds_no_columns():
-    assert texts(Row([Cell("a"), Cell("b")]), Row([Cell("c", columns=999)])) == [
+    assert texts(Row([GridCell("a"), GridCell("b")]), Row([GridCell("c", columns=999)])) == [
         ["a", "b"],
         ["c", "c"],
     ]
 
 
 def test_a_short_row_leaves_a_gap_before_a_hanging_cell():
-    top = Row([Cell("a"), Cell("b"), Cell("c", rows=2)])
-    assert texts(top, Row([Cell("d")])) == [["a", "b", "c"], ["d", "", "c"]]
+    top = Row([GridCell("a"), GridCell("b"), GridCell("c", rows=2)])
+    assert texts(top, Row([GridCell("d")])) == [["a", "b", "c"], ["d", "", "c"]]

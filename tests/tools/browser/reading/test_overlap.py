@@ -1,15 +1,15 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handiwork.tools.browser.reading.overlap import Entry, Ledger
+from handiwork.tools.browser.reading.overlap import Entry, SeenRows
 
 
 def joined(*pages, link=lambda text, page: ""):
-    ledger = Ledger()
+    seen_rows = SeenRows()
     for number, page in enumerate(pages):
         entries = [Entry(text, (text,), link(text, number)) for text in page]
-        ledger.add(entries, appended=False, scrolled=False)
-    kept, repeats = ledger.result()
+        seen_rows.add(entries, appended=False, scrolled=False)
+    kept, repeats = seen_rows.result()
     return "".join(item.entry.content for item in kept), repeats
 
 
@@ -67,12 +67,12 @@ def test_pages_that_overlap_by_any_amount_give_each_row_once(steps):
 
 @given(st.text("ab", min_size=6, max_size=40), st.integers(1, 4))
 def test_a_sliding_window_keeps_every_row_however_many_are_equal(rows, step):
-    ledger = Ledger()
+    seen_rows = SeenRows()
     for start in range(0, len(rows), step):
         window = list(enumerate(rows))[start : start + 5]
         entries = [Entry(text, (text,), offset=30 * at) for at, text in window]
-        ledger.add(entries, appended=False, scrolled=start > 0)
-    assert "".join(item.entry.content for item in ledger.result()[0]) == rows
+        seen_rows.add(entries, appended=False, scrolled=start > 0)
+    assert "".join(item.entry.content for item in seen_rows.result()[0]) == rows
 
 
 def test_work_grows_in_proportion_to_the_rows():
