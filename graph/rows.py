@@ -14,8 +14,8 @@ from ..nodes.rows.gather import gather
 from ..nodes.rows.lane import lane_script
 from ..nodes.rows.learn import learn
 from ..nodes.rows.pick import pick
+from ..nodes.rows.running import running_job
 from ..nodes.rows.teaching import lane_context, row_context
-from ..nodes.rows.work import work_of
 from .binding import ContextSource, bind, within
 from .procedure import Subgraph, build_row_procedure
 from .react import build_react
@@ -68,7 +68,7 @@ def _lane_node(source: ContextSource) -> Any:
 
     async def procedure(state: Assignment, runtime: Runtime[Any]) -> dict[str, Any]:
         task, control = state["task"], runtime.control
-        lane = (await work_of(await source(state, runtime), task)).lane_of(task)
+        lane = (await running_job(await source(state, runtime), task)).lane_of(task)
         # A pause takes effect between two rows, so that it leaves none in doubt.
         lane.is_recalled = lambda: control is not None and control.drain_requested
         config: RunnableConfig = {"configurable": {"thread_id": task["id"]}}

@@ -54,6 +54,8 @@ class RunContext:
     """For a job's rows: whether the approval of all rows lets this call through."""
     after_look: Callable[[], Awaitable[None]] | None = None
     """For a row that the model does: this keeps the page that it has just been shown."""
+    ends_because: str = ""
+    """For such a row: why its loop must end before the model is asked again, if it must."""
 
     @property
     def max_step(self) -> int:

@@ -32,6 +32,8 @@ async def think(state: LoopState, context: RunContext) -> dict[str, Any]:
     seen = context.observations.pop(task["id"], None)
     if context.journal.has(Decision, place):
         return {"turn": "steady"}
+    if reason := context.ends_because:
+        return await hand_over(context, task, place.step - 1, success=False, text=reason)
     seen = seen or await look(context, task)
     picture = asyncio.create_task(take_picture(context, task))
     try:

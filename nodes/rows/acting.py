@@ -19,7 +19,7 @@ from ...tools.procedures.surface import Surface
 from ...tools.procedures.traces import would_send
 from ..context import RunContext
 from ..records import ACTING
-from .work import Work
+from .running import RunningJob
 
 _TRIES_WHILE_BUSY = 6
 
@@ -47,7 +47,13 @@ async def keep_page(context: RunContext, surface: Surface, place: Place) -> None
 
 
 def for_row(
-    action: Action, context: RunContext, work: Work, surface: Surface, *, sends: bool, by_code: bool
+    action: Action,
+    context: RunContext,
+    running: RunningJob,
+    surface: Surface,
+    *,
+    sends: bool,
+    by_code: bool,
 ) -> Action:
     """`sends` says that the action is known to send the row, whatever its intent shows."""
 
@@ -57,7 +63,7 @@ def for_row(
 
         async def attempt() -> ActionResult:
             if sends or would_send(started.intent):
-                await context.journal.record(Place(work.task["id"], row=place.row), RowSent())
+                await context.journal.record(Place(running.task["id"], row=place.row), RowSent())
             try:
                 result = await action.run(environment, **arguments)
             except SiteRefused as refusal:
@@ -67,7 +73,7 @@ def for_row(
             return result
 
         may_repeat = not (started.may_write or sends)
-        result = await _paced(work.pacer, surface, action, started.call, attempt, may_repeat)
+        result = await _paced(running.pacer, surface, action, started.call, attempt, may_repeat)
         # Nobody reads it, and a long one would be kept as a file for each row.
         return result.model_copy(update={"text": result.text[:400]}) if by_code else result
 

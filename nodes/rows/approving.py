@@ -10,8 +10,8 @@ from ...tools.action import Action
 from ...tools.procedures.grants import Grant, GrantedRow
 from ...tools.procedures.traces import would_send
 from ..context import RunContext
+from .running import RunningJob
 from .words import say
-from .work import Work
 
 _MOST_ROWS_SHOWN, _LONGEST_CELL = 200, 80
 
@@ -23,8 +23,8 @@ class RestOffered(Entry):
     grant: Grant
 
 
-def card_id(work: Work) -> str:
-    return f"{work.task['id']}.rows"
+def card_id(running: RunningJob) -> str:
+    return f"{running.task['id']}.rows"
 
 
 def needs_approval(context: RunContext, way: Way) -> bool:
@@ -36,21 +36,21 @@ def needs_approval(context: RunContext, way: Way) -> bool:
     return asked[policy]
 
 
-def card(context: RunContext, work: Work, grant: Grant) -> Prompt:
-    language, sheet = work.job.language, work.sheet
+def card(context: RunContext, running: RunningJob, grant: Grant) -> Prompt:
+    language, sheet = running.job.language, running.sheet
     last = next((step for step in reversed(grant.steps) if step.sends), grant.steps[-1])
     site = next(
-        (e.origin for step in reversed(grant.steps) for e in step.find.values()), work.job.agent
+        (e.origin for step in reversed(grant.steps) for e in step.find.values()), running.job.agent
     )
     button = next((b.text for b in last.binds.get("element.name", []) if b.text), last.do)
     form = f'"{button}"' + (f" ({last.form.partition(' ')[0]})" if last.form else "")
     parts = [f"{' + '.join(columns)} → {label}" for label, columns in grant.mapping.items()]
     if grant.unplaced:
         parts.append(say(language, "unplaced", columns=", ".join(grant.unplaced)))
-    count, dataset = work.ledger.left, work.job.loop.dataset
+    count, dataset = running.tracker.left, running.job.loop.dataset
     rows = [
         [cell.text[:_LONGEST_CELL] for cell in sheet.row(number).values()]
-        for number in islice(work.ledger.open_rows(), _MOST_ROWS_SHOWN)
+        for number in islice(running.tracker.open_rows(), _MOST_ROWS_SHOWN)
     ]
     text = say(
         language,
@@ -65,22 +65,27 @@ def card(context: RunContext, work: Work, grant: Grant) -> Prompt:
     details |= {"mapping": grant.mapping, "fixed": grant.fixed, "dataset": dataset, "count": count}
     details |= {"unplaced": grant.unplaced, "columns": sheet.columns, "rows": rows}
     return Prompt(
-        id=card_id(work),
+        id=card_id(running),
         kind="approval",
         text=context.clean(text),
-        task=work.task["id"],
+        task=running.task["id"],
         details=details,
     )
 
 
 def covers(
-    context: RunContext, work: Work, place: Place, action: Action, call: Call, intent: Intent
+    context: RunContext,
+    running: RunningJob,
+    place: Place,
+    action: Action,
+    call: Call,
+    intent: Intent,
 ) -> bool:
     """Say whether the card lets this call of a row through. It lets each row be sent once."""
     journal = context.journal
     offer, answer = (
-        journal.get(RestOffered, Place(work.task["id"])),
-        journal.get(Answered, label=card_id(work)),
+        journal.get(RestOffered, Place(running.task["id"])),
+        journal.get(Answered, label=card_id(running)),
     )
     if not (offer and answer and answer.approve):
         return False
@@ -91,8 +96,8 @@ def covers(
     ):
         return False
     row = GrantedRow(
-        cells=work.sheet.row(place.row),
-        parameters=work.job.values,
+        cells=running.sheet.row(place.row),
+        parameters=running.job.values,
         today=context.scope.now().date(),
         entered={target.name for each in earlier for target in each.intent.targets.values()},
     )

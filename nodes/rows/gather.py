@@ -12,22 +12,22 @@ from ...domain.state import RowsState
 from ..context import RunContext
 from ..markdown import excerpt
 from .results import result_of
+from .running import RunningJob, forget_job, running_job
 from .unfinished import tally_of
 from .words import say, tallied
-from .work import Work, forget_work, work_of
 
 _MOST_ROWS_NAMED = 8
 
 
 async def gather(state: RowsState, context: RunContext) -> dict[str, Any]:
     task, journal, workspace = state["task"], context.journal, context.scope.workspace
-    work, place = await work_of(context, task), Place(task["id"])
+    running, place = await running_job(context, task), Place(task["id"])
     if ended := journal.get(JobEnded, place):
         result = await workspace.dataset(ended.result)
     else:
-        result = await workspace.add_dataset(await _result(context, work))
-        loop = work.job.loop.model_copy(update={"learnt": work.knowledge.learnt})
-        ended = JobEnded(job=work.key, result=result.id, tally=tally_of(result), loop=loop)
+        result = await workspace.add_dataset(await _result(context, running))
+        loop = running.job.loop.model_copy(update={"learnt": running.knowledge.learnt})
+        ended = JobEnded(job=running.key, result=result.id, tally=tally_of(result), loop=loop)
         made = DatasetMade(
             step=task["round"],
             content=excerpt(result.title),
@@ -35,26 +35,32 @@ async def gather(state: RowsState, context: RunContext) -> dict[str, Any]:
             id=result.id,
             rows=len(result.rows),
         )
-        await journal.record(place, ended, work.progress(), made)
-    for lane in work.lanes:
+        await journal.record(place, ended, running.progress(), made)
+    for lane in running.lanes:
         if lane.surface:
             await lane.surface.close()
-    text, success = _report(work.job.language, result, ended.tally), ended.tally.all_done
+    text, success = _report(running.job.language, result, ended.tally), ended.tally.all_done
     report = Report(success=success, text=text, steps=1, datasets=[result.id], files=[])
     note = TaskEnded(
         step=task["round"], content=excerpt(text), task=task["id"], success=success, steps=1
     )
     await journal.record(place, report, note)
-    forget_work(context, task)
+    forget_job(context, task)
     return {}
 
 
-async def _result(context: RunContext, work: Work) -> Dataset:
+async def _result(context: RunContext, running: RunningJob) -> Dataset:
     workspace, today = context.scope.workspace, context.scope.now().date()
-    why = work.why_stopped(context.journal)
-    why = why and say(work.job.language, why)
+    why = running.why_stopped(context.journal)
+    why = why and say(running.job.language, why)
     return await result_of(
-        workspace.store, workspace.session_id, work.key, work.job, today, is_over=True, why=why
+        workspace.store,
+        workspace.session_id,
+        running.key,
+        running.job,
+        today,
+        is_over=True,
+        why=why,
     )
 
 

@@ -35,7 +35,12 @@ class Knowledge(BaseModel):
     withdrawals: int = 0
     learnt: Learnt = Learnt()
     sends: bool = False
-    """Some row has had to send something, so rows go one at a time."""
+    """Some row has had to send something, so the model does rows one at a time."""
+
+    @property
+    def code_sends(self) -> bool:
+        """Whether the job writes. A notice that one row of a reading dismissed does not count."""
+        return not self.loop.fields or any(way.sends for way in self.learnt.ways)
 
     def keep(self, taught: Taught) -> None:
         self.lessons[taught.number] = taught.lesson

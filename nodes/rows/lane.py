@@ -9,42 +9,42 @@ from ...domain.journal import Performed, Place, Started
 from ...domain.state import SubTask
 from ...tools.net.busy import BUSY
 from ...tools.procedures.following import Finished, Following
-from ...tools.procedures.lessons import Deed
+from ...tools.procedures.lessons import TakenAction
 from ..context import RunContext
 from ..limits import reached_limit
 from ..procedure.script import Act, Misfit, Stage
 from .acting import for_row
 from .receipts import receipts_for
+from .running import InHand, Lane, RunningJob, running_job
 from .words import say
-from .work import InHand, Lane, Work, work_of
 
 # A lane reports back now and then, so that the graph's own bookkeeping for it stays small.
 _ROWS_PER_TURN = 250
 
 
 async def lane_script(task: SubTask, context: RunContext) -> "LaneScript":
-    work = await work_of(context, task)
-    return LaneScript(context, work, work.lane_of(task))
+    running = await running_job(context, task)
+    return LaneScript(context, running, running.lane_of(task))
 
 
 @dataclass(frozen=True)
 class LaneScript:
     context: RunContext
-    work: Work
+    running: RunningJob
     lane: Lane
 
     async def choose(self, at: int) -> Act | Misfit | None:
         """The lane knows where its row stands, so `at` only counts."""
         while hand := self.lane.in_hand or await self._next_row():
-            following, learnt = hand.following, self.work.knowledge.learnt
+            following, learnt = hand.following, self.running.knowledge.learnt
             try:
                 move = await following.advance(learnt)
             except ActionError as error:
                 return Misfit(at, str(error))
             if isinstance(move, Call):
                 # For a spot check, code only opens the form. The model fills it in and sends it.
-                opens = self.work.actions[move.name].reads_only and not self._sends
-                is_models = hand.is_spot_check and self.work.knowledge.sends and not opens
+                opens = self.running.actions[move.name].reads_only and not self._sends
+                is_models = hand.is_spot_check and self.running.knowledge.code_sends and not opens
                 return Misfit(at, "") if is_models else Act(at, move)
             if self._is_to_be_checked(hand, move):
                 hand.foretold = {name: value for name, (value, _) in following.found.items()}
@@ -53,12 +53,17 @@ class LaneScript:
         return None
 
     async def stage(self, call: Call, step: int) -> Stage:
-        hand, work = self._hand, self.work
+        hand, running = self._hand, self.running
         surface = hand.following.surface
         action = for_row(
-            work.actions[call.name], self.context, work, surface, sends=self._sends, by_code=True
+            running.actions[call.name],
+            self.context,
+            running,
+            surface,
+            sends=self._sends,
+            by_code=True,
         )
-        place = Place(hand.task, len(hand.following.deeds) + 1, row=hand.row)
+        place = Place(hand.task, len(hand.following.actions) + 1, row=hand.row)
         return Stage(surface.environment, action, place, None)
 
     async def check(self, at: int, place: Place, result: Performed) -> None:
@@ -69,13 +74,15 @@ class LaneScript:
         failed = (
             f"{write.what} failed ({write.detail})." for write in result.writes if not write.ok
         )
-        traits = self.work.actions[started.call.name].traits
-        deed = Deed(call=started.call, traits=traits, intent=started.intent, writes=result.writes)
-        self._hand.following.note(deed, result.text if result.error else next(failed, None))
+        traits = self.running.actions[started.call.name].traits
+        taken = TakenAction(
+            call=started.call, traits=traits, intent=started.intent, writes=result.writes
+        )
+        self._hand.following.note(taken, result.text if result.error else next(failed, None))
 
     async def brief(self, at: int, problem: str) -> None:
         """The row stays as it is on the screen, and `pick` gives it to the model."""
-        self._hand.stuck, self._hand.version = problem, self.work.version
+        self._hand.stuck, self._hand.version = problem, self.running.version
 
     async def review(self, at: int, repair: SubTask) -> None:
         """No repair happens inside a lane."""
@@ -91,74 +98,74 @@ class LaneScript:
         return planned is not None and planned.step.sends
 
     async def _next_row(self) -> InHand | None:
-        context, work, lane = self.context, self.work, self.lane
-        if await self._must_report() or (row := next(work.ledger.open_rows(), None)) is None:
+        context, running, lane = self.context, self.running, self.lane
+        if await self._must_report() or (row := next(running.tracker.open_rows(), None)) is None:
             return None
-        work.ledger.take(row)
+        running.tracker.take(row)
         lane.rows_begun += 1
         try:
-            surface = await work.surface(context, lane)
-            today, cells = context.scope.now().date(), work.sheet.row(row)
-            following = Following(cells, work.job.values, today, surface, work.traits)
+            surface = await running.surface(context, lane)
+            today, cells = context.scope.now().date(), running.sheet.row(row)
+            following = Following(cells, running.job.values, today, surface, running.traits)
             await surface.begin(
-                blank=False, first_address=following.first_address(work.knowledge.learnt)
+                blank=False, first_address=following.first_address(running.knowledge.learnt)
             )
         except BaseException:
-            work.ledger.give_back(row, sent=False)
+            running.tracker.give_back(row, sent=False)
             raise
         lane.in_hand = InHand(
-            row, work.new_task_id(context.journal, lane), following, work.is_spot_check(row)
+            row, running.new_task_id(context.journal, lane), following, running.is_spot_check(row)
         )
         return lane.in_hand
 
     async def _must_report(self) -> bool:
         """Say whether `pick` has something to decide before this lane takes another row."""
-        context, work, begun = self.context, self.work, self.lane.rows_begun
-        others_wait = any(lane.in_hand and lane.in_hand.stuck is not None for lane in work.lanes)
+        context, running, begun = self.context, self.running, self.lane.rows_begun
+        others_wait = any(lane.in_hand and lane.in_hand.stuck is not None for lane in running.lanes)
         return bool(
             (begun and others_wait)
             or self.lane.is_recalled()
             or begun >= _ROWS_PER_TURN
-            or work.ledger.cut_off
-            or work.failures(context.journal)
+            or running.tracker.cut_off
+            or running.failures(context.journal)
             or reached_limit(context.journal, context.scope.settings, "max_run_seconds")
-            or await work.is_corrected(context)
+            or await running.is_corrected(context)
         )
 
     def _is_to_be_checked(self, hand: InHand, end: Finished) -> bool:
-        work = self.work
-        if not end.ending.success or end.ending.sent or work.job.is_replay:
+        running = self.running
+        if not end.ending.success or end.ending.sent or running.job.is_replay:
             return False
         if (
             not hand.is_spot_check
-            and work.unusual_checks
-            and hand.following.is_unusual(work.knowledge.learnt)
+            and running.unusual_checks
+            and hand.following.is_unusual(running.knowledge.learnt)
         ):
-            work.unusual_checks -= 1
+            running.unusual_checks -= 1
             return True
         return hand.is_spot_check
 
     async def _settle(self, hand: InHand, end: Finished) -> None:
-        context, work, (ending, outcome) = self.context, self.work, end
+        context, running, (ending, outcome) = self.context, self.running, end
         settled = RowSettled(
             status="done" if ending.success else "failed", by_code=True, sent=ending.sent
         )
         if ending.success:
-            fields, found = work.job.loop.fields, hand.following.found
+            fields, found = running.job.loop.fields, hand.following.found
             settled.cells, settled.sources = await receipts_for(context, fields, found)
         else:
-            settled.note = _why(work, end, hand.following.broken)
+            settled.note = _why(running, end, hand.following.broken)
             settled.alarming = (
-                work.knowledge.sends and not ending.empty
+                running.knowledge.code_sends and not ending.empty
             ) or outcome.page.status in BUSY
-        await work.settle(context, hand.row, settled)
+        await running.settle(context, hand.row, settled)
         context.journal.close_row(hand.task, hand.row)
-        self.lane.in_hand, work.unhelpful = None, 0
+        self.lane.in_hand, running.unhelpful = None, 0
 
 
-def _why(work: Work, end: Finished, broken: str | None) -> str:
+def _why(running: RunningJob, end: Finished, broken: str | None) -> str:
     """Return the site's own words for a failure, where it has some."""
-    (ending, outcome), language = end, work.job.language
+    (ending, outcome), language = end, running.job.language
     if ending.empty:
         return say(language, "empty", columns=", ".join(ending.empty))
     if not outcome.page.status:

@@ -15,9 +15,9 @@ from ...tools.procedures.following import Found
 from ...tools.procedures.formats import Cell
 from ...tools.procedures.grants import Grant
 from ...tools.procedures.learning import first_way
-from ...tools.procedures.lessons import TODAY, Deed, Lesson
+from ...tools.procedures.lessons import TODAY, Lesson, TakenAction
 from ...tools.procedures.text import is_same_value, places_of
-from ...tools.procedures.traces import may_send
+from ...tools.procedures.traces import may_send, trace_of
 from ..context import RunContext
 from ..control import COMMON_ACTIONS, done
 from ..limits import reached_limit
@@ -26,56 +26,75 @@ from .acting import PageSeen
 from .approving import RestOffered
 from .knowledge import Taught
 from .receipts import receipts_for
-from .teaching import HandedOver, done_with
+from .running import RunningJob, running_job
+from .teaching import HandedOver, done_with, lost_reply
 from .words import say
-from .work import Work, work_of
 
 
 async def learn(state: RowsState, context: RunContext) -> dict[str, Any]:
-    work, journal = await work_of(context, state["task"]), context.journal
+    running, journal = await running_job(context, state["task"]), context.journal
     for task in state.get("turns", []):
         row = task.get("row", 0)
         await journal.open_row(row)
-        await _take_in(context, work, task)
-        for owner in (task["id"], work.task["id"]):
+        await _take_in(context, running, task)
+        for owner in (task["id"], running.task["id"]):
             journal.close_row(owner, row)
+        running.in_doubt.pop(task["id"], None)
         context.pages.pop(task["id"], None)
     return {"turns": []}
 
 
-async def _take_in(context: RunContext, work: Work, task: SubTask) -> None:
+async def _take_in(context: RunContext, running: RunningJob, task: SubTask) -> None:
     journal, place = context.journal, place_of(task)
-    row, at_job = place.row, Place(work.task["id"], row=place.row)
+    row, at_job = place.row, Place(running.task["id"], row=place.row)
     if any(each.task == task["id"] for each in journal.all(RowSettled, at_job.task, row)):
         return  # This node had got that far before a crash.
     handed, report = journal.require(HandedOver, place), journal.require(Report, place)
-    ending = _ending(context, work, task)
-    lesson = _lesson(context, work, task, handed, report.success, ending)
-    sent = journal.has(RowSent, at_job) or any(map(may_send, lesson.deeds))
-    if ending is None and reached_limit(journal, context.scope.settings):
-        work.ledger.give_back(row, sent=sent)
+    ending = _ending(context, running, task)
+    lesson = _lesson(context, running, task, handed, report.success, ending)
+    sent = journal.has(RowSent, at_job) or any(map(may_send, lesson.actions))
+    is_lost = lost_reply(context, running, task)
+    if ending is None and (is_lost or reached_limit(journal, context.scope.settings)):
+        if is_lost:
+            await journal.record(at_job, RowSent())
+        running.tracker.give_back(row, sent=sent or is_lost)
         return
     results = journal.all(Performed, place.task, row)
     in_doubt = handed.cut_off or any(result.outcome_unknown for result in results)
+    # A connection that broke after the request had left says nothing of what the site did with it.
+    in_doubt |= sent and bool(lesson.pages[-1].url) and not lesson.pages[-1].status
     outcome = await _outcome(
-        context, work, lesson, report, sent=sent, in_doubt=in_doubt or (sent and not ending)
+        context, running, lesson, report, sent=sent, in_doubt=in_doubt or (sent and not ending)
     )
     outcome.task = task["id"]
-    if handed.after_advice and not (lesson.success or lesson.deeds):
-        await work.stop(context, "stopped")
+    if handed.after_advice and not (lesson.success or lesson.actions):
+        await running.stop(context, "stopped")
         outcome.status, outcome.alarming = "skipped", False
-    await _heed_approvals(context, work, place, lesson, outcome)
+    await _heed_approvals(context, running, place, lesson, outcome)
     if ending and not in_doubt and outcome.status != "skipped":
         lesson.success = outcome.status == "done"
-        await _study(context, work, lesson, at_job)
-    await work.share_login(context, work.lane_of(task))
-    await work.settle(context, row, outcome)
+        await _study(context, running, lesson, at_job)
+    if any(
+        not taken.traits.reads_only or taken.traits.effect == "asks" for taken in lesson.actions
+    ):
+        _begin_waiting_rows_again(context, running)
+    await running.share_login(context, running.lane_of(task))
+    await running.settle(context, row, outcome)
 
 
-def _ending(context: RunContext, work: Work, task: SubTask) -> dict[str, Any] | None:
+def _begin_waiting_rows_again(context: RunContext, running: RunningJob) -> None:
+    """The model may have signed in, and the other tabs' pages are from before that."""
+    for lane in running.lanes:
+        if (hand := lane.in_hand) and hand.stuck and not hand.following.sent_from:
+            running.tracker.give_back(hand.row, sent=False)
+            context.journal.close_row(hand.task, hand.row)
+            lane.in_hand = None
+
+
+def _ending(context: RunContext, running: RunningJob, task: SubTask) -> dict[str, Any] | None:
     """Return the arguments of the model's `done`, unless its loop ended in another way."""
     decisions = context.journal.all(Decision, task["id"], task.get("row", 0))
-    fields = tuple(work.job.loop.fields)
+    fields = tuple(running.job.loop.fields)
     for call in decisions[-1].calls if decisions else ():
         if call.name == done.name:
             with suppress(ValueError):
@@ -85,7 +104,7 @@ def _ending(context: RunContext, work: Work, task: SubTask) -> dict[str, Any] | 
 
 def _lesson(
     context: RunContext,
-    work: Work,
+    running: RunningJob,
     task: SubTask,
     handed: HandedOver,
     success: bool,
@@ -93,11 +112,11 @@ def _lesson(
 ) -> Lesson:
     journal, row = context.journal, task.get("row", 0)
     seen = journal.all(PageSeen, task["id"], row)
-    times, deeds = [each.at for each in seen], list(handed.deeds)
-    traits = work.traits | {action.name: action.traits for action in COMMON_ACTIONS}
+    times, actions = [each.at for each in seen], list(handed.actions)
+    traits = running.traits | {action.name: action.traits for action in COMMON_ACTIONS}
     for place, result in journal.placed(Performed, task["id"], row):
         if (started := journal.get(Started, place)) and result.success is None:
-            deed = Deed(
+            taken = TakenAction(
                 call=started.call,
                 traits=traits.get(started.call.name, Traits()),
                 intent=started.intent,
@@ -105,11 +124,11 @@ def _lesson(
                 failed=result.error or not all(write.ok for write in result.writes),
                 page=len(handed.pages) + bisect_right(times, result.at) - 1,
             )
-            deeds.append(deed)
-        elif deeds:  # The answer to a write may come while the model is already saying `done`.
-            deeds[-1].writes += result.writes
+            actions.append(taken)
+        elif actions:  # The answer to a write may come while the model is already saying `done`.
+            actions[-1].writes += result.writes
     given = (ending or {}).get("values") or {}
-    values = {name: (given.get(name) or "").strip() or None for name in work.job.loop.fields}
+    values = {name: (given.get(name) or "").strip() or None for name in running.job.loop.fields}
     disputes = (
         handed.foretold is not None
         and ending is not None
@@ -119,8 +138,8 @@ def _lesson(
         )
     )
     return Lesson(
-        row={TODAY: Cell(context.scope.now().date().isoformat()), **work.sheet.row(row)},
-        deeds=deeds,
+        row={TODAY: Cell(context.scope.now().date().isoformat()), **running.sheet.row(row)},
+        actions=actions,
         pages=[*handed.pages, *(each.page for each in seen)] or [Page(status=0)],
         success=success,
         values={name: value and context.clean(value) for name, value in values.items()},
@@ -129,24 +148,30 @@ def _lesson(
 
 
 async def _outcome(
-    context: RunContext, work: Work, lesson: Lesson, report: Report, *, sent: bool, in_doubt: bool
+    context: RunContext,
+    running: RunningJob,
+    lesson: Lesson,
+    report: Report,
+    *,
+    sent: bool,
+    in_doubt: bool,
 ) -> RowSettled:
     """The model's word that it worked does not outweigh a request that failed."""
     refused = still_failed(
-        write for deed in lesson.deeds if may_send(deed) for write in deed.writes
+        write for taken in lesson.actions if may_send(taken) for write in taken.writes
     )
     status: RowStatus = (
         "done" if report.success and not refused else "unknown" if in_doubt else "failed"
     )
     outcome = RowSettled(status=status, sent=sent)
     if status == "done":
-        fields = work.job.loop.fields
+        fields = running.job.loop.fields
         outcome.cells, outcome.sources = await receipts_for(context, fields, _found(lesson))
         return outcome
     said = [context.say("failed_write", what=each.what, detail=each.detail) for each in refused]
     outcome.note = " ".join(said if report.success else [report.text, *said])
-    writes = work.knowledge.sends or sent
-    outcome.alarming = (writes and bool(lesson.deeds)) or lesson.pages[-1].status in BUSY
+    writes = running.knowledge.code_sends or sent
+    outcome.alarming = (writes and bool(lesson.actions)) or lesson.pages[-1].status in BUSY
     return outcome
 
 
@@ -163,10 +188,10 @@ def _found(lesson: Lesson) -> Found:
 
 
 async def _heed_approvals(
-    context: RunContext, work: Work, place: Place, lesson: Lesson, outcome: RowSettled
+    context: RunContext, running: RunningJob, place: Place, lesson: Lesson, outcome: RowSettled
 ) -> None:
     """A yes to the first row leads to one card for the rest. A no ends the job."""
-    journal, at_job = context.journal, Place(work.task["id"])
+    journal, at_job = context.journal, Place(running.task["id"])
     asked = journal.placed(ApprovalAsked, place.task, place.row)
     answers = [answer for at, _ in asked if (answer := journal.get(Answered, label=at.id))]
     if not answers or answers[-1].allow_form:
@@ -174,29 +199,31 @@ async def _heed_approvals(
     if not answers[-1].approve and not outcome.sent:
         outcome.status, outcome.alarming, outcome.cells = "skipped", False, []
         if not journal.has(RestOffered, at_job):
-            await work.stop(context, "refused")
-    elif way := first_way(lesson, work.job.loop.fields):
+            await running.stop(context, "refused")
+    elif way := first_way(lesson, running.job.loop.fields):
         await journal.record(at_job, RestOffered(grant=Grant.of_lesson(lesson, way)))
 
 
-async def _study(context: RunContext, work: Work, lesson: Lesson, at: Place) -> None:
-    journal, knowledge = context.journal, work.knowledge
-    work.unhelpful += 1
-    knowledge.sends |= any(map(may_send, lesson.deeds))
-    if not work.still_learns:
+async def _study(context: RunContext, running: RunningJob, lesson: Lesson, at: Place) -> None:
+    journal, knowledge = context.journal, running.knowledge
+    running.unhelpful += 1
+    knowledge.sends |= bool(trace_of(lesson, must_write=False).sends)
+    if not running.still_learns:
         return
     if knowledge.is_disputed_by(lesson) and not any(
         w.row == at.row for w in journal.all(Withdrawn, at.task)
     ):
         knowledge.withdrawals += 1
         await journal.record(Place(at.task), Withdrawn(number=knowledge.withdrawals, row=at.row))
-        work.ledger.reopen_what_code_read()
-        if work.ledger.sent_by_code:
-            await context.warn(say(work.job.language, "doubted", row=at.row), work.task["round"])
+        running.tracker.reopen_what_code_read()
+        if running.tracker.sent_by_code:
+            await context.warn(
+                say(running.job.language, "doubted", row=at.row), running.task["round"]
+            )
     taught = journal.get(Taught, at) or Taught(
         number=max(knowledge.lessons, default=0) + 1, lesson=lesson
     )
     await journal.record(at, taught)
     knowledge.keep(taught)
     await knowledge.relearn()
-    work.version += 1
+    running.version += 1

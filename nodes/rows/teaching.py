@@ -8,27 +8,29 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from ...domain.actions import ActionResult
-from ...domain.journal import Briefing, Entry, Performed, Place
+from ...domain.journal import Briefing, Entry, Performed, Place, Started
 from ...domain.pages import Page
 from ...domain.state import SubTask
 from ...prompts import prompt
 from ...tools.action import Action, action
 from ...tools.environment import Environment, Toolkit
 from ...tools.procedures.blanks import fill
-from ...tools.procedures.lessons import Deed
+from ...tools.procedures.lessons import TakenAction
 from ...tools.procedures.surface import Surface
+from ...tools.procedures.traces import would_send
 from ..context import RunContext
 from ..records import place_of
 from .acting import for_row, keep_page
 from .approving import covers
-from .work import Lane, Work, work_of
+from .running import Lane, RunningJob, running_job
+from .words import say
 
 
 class HandedOver(Entry):
     """What had happened to a row before the model got it."""
 
     kind = "handed over"
-    deeds: list[Deed] = Field(default=[])
+    actions: list[TakenAction] = Field(default=[])
     pages: list[Page] = Field(default=[])
     foretold: dict[str, str | None] | None = None
     """What code read, in a spot check."""
@@ -40,7 +42,7 @@ class HandedOver(Entry):
 
 async def assign_row(
     context: RunContext,
-    work: Work,
+    running: RunningJob,
     lane: Lane,
     row: int,
     *,
@@ -48,80 +50,93 @@ async def assign_row(
     after_advice: bool = False,
 ) -> SubTask:
     """Brief the model on a row, which goes on from where code left it in this lane, if it did."""
-    journal, job, hand = context.journal, work.job, lane.in_hand
-    cells = {**job.values, **work.sheet.row(row)}
+    journal, job, hand = context.journal, running.job, lane.in_hand
+    cells = {**job.values, **running.sheet.row(row)}
     goal = fill(job.goal, cells, context.scope.now().date())
-    task = SubTask(**work.task)
-    task.update(id=work.new_task_id(journal, lane), goal=goal, continues=lane.id, row=row)
-    task.update(job=work.task["id"], max_step=job.loop.max_step, loop=False)
-    handed, surface = (
-        HandedOver(cut_off=cut_off, after_advice=after_advice),
-        await work.surface(context, lane),
-    )
-    if hand and hand.following.deeds:
+    task = SubTask(**running.task)
+    task.update(id=running.new_task_id(journal, lane), goal=goal, continues=lane.id, row=row)
+    task.update(job=running.task["id"], max_step=job.loop.max_step, loop=False)
+    handed = HandedOver(cut_off=cut_off, after_advice=after_advice)
+    surface = await running.surface(context, lane)
+    if hand and hand.following.actions:
         following = hand.following
-        handed.deeds, handed.pages, handed.foretold = (
-            following.deeds,
-            following.pages,
-            hand.foretold,
-        )
+        handed.actions, handed.pages = following.actions, following.pages
+        handed.foretold = hand.foretold
         handed.sent = any(each.step.sends for each in following.done)
     if hand:
         journal.close_row(hand.task, row)
-    if not handed.deeds or await surface.shows_last_row():
-        await surface.begin(blank=True)
+    await (surface.hand_over() if handed.actions else surface.begin(blank=True))
     await surface.environment.save()
     told = prompt(
         "row",
         fields=job.loop.fields,
         handed=handed,
-        problem=hand.stuck if hand and handed.deeds else None,
+        problem=hand.stuck if hand and handed.actions else None,
         result=None if surface.may_change else (await surface.page()).text[:6000],
-        advice=work.advice(journal),
+        advice=running.advice(journal),
     )
-    findings = journal.require(Briefing, Place(work.task["id"])).findings
+    findings = journal.require(Briefing, Place(running.task["id"])).findings
     await journal.record(place_of(task), handed)
     await journal.record(place_of(task), Briefing(sub_task=task, findings=findings, datasets=told))
-    work.ledger.take(row)
+    running.tracker.take(row)
+    running.in_doubt[task["id"]] = False
     lane.in_hand = None
     return task
 
 
 async def row_context(context: RunContext, task: SubTask) -> RunContext:
     """Return the run's context as the model's loop is to have it for this row."""
-    work, place = await work_of(context, task), place_of(task)
+    running, place = await running_job(context, task), place_of(task)
     if not context.journal.has(Briefing, place):
         await context.journal.open_row(place.row)
-    surface = await work.surface(context, work.lane_of(task))
+    surface = await running.surface(context, running.lane_of(task))
     return replace(
         context,
-        toolkits={**context.toolkits, task["agent"]: _RowToolkit(context, work, surface)},
-        covers=partial(covers, context, work),
+        toolkits={**context.toolkits, task["agent"]: _RowToolkit(context, running, surface)},
+        covers=partial(covers, context, running),
         after_look=partial(keep_page, context, surface, place),
+        ends_because=say(running.job.language, "cut off") * lost_reply(context, running, task),
     )
+
+
+def lost_reply(context: RunContext, running: RunningJob, task: SubTask) -> bool:
+    """Say whether a restart came after the row was sent, and before the model had judged it.
+
+    The tab is then back on the form, which invites a second send. So the row starts afresh,
+    as one whose outcome is unknown.
+    """
+    if task["id"] not in running.in_doubt:
+        journal, place = context.journal, place_of(task)
+        sent = any(would_send(each.intent) for each in journal.all(Started, place.task, place.row))
+        wrote = any(result.writes for result in journal.all(Performed, place.task, place.row))
+        is_write = running.knowledge.code_sends
+        running.in_doubt[task["id"]] = (
+            sent or (wrote and is_write) or journal.require(HandedOver, place).sent
+        )
+    return running.in_doubt[task["id"]]
 
 
 async def lane_context(context: RunContext, task: SubTask) -> RunContext:
     """Return the run's context as code is to have it for the rows of this lane."""
-    return replace(context, covers=partial(covers, context, await work_of(context, task)))
+    return replace(context, covers=partial(covers, context, await running_job(context, task)))
 
 
 @dataclass(frozen=True)
 class _RowToolkit:
     context: RunContext
-    work: Work
+    running: RunningJob
     surface: Surface
 
     @property
     def _own(self) -> Toolkit:
-        return self.context.toolkits[self.work.job.agent]
+        return self.context.toolkits[self.running.job.agent]
 
     async def actions(self) -> Sequence[Action]:
         wrapped = (
-            for_row(each, self.context, self.work, self.surface, sends=False, by_code=False)
+            for_row(each, self.context, self.running, self.surface, sends=False, by_code=False)
             for each in await self._own.actions()
         )
-        fields = tuple(self.work.job.loop.fields)
+        fields = tuple(self.running.job.loop.fields)
         return [*wrapped, *([done_with(fields)] if fields else [])]
 
     async def open(self, task_id: str) -> Environment:

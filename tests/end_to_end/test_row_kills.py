@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
+from support.cast import Gate, done
 from support.forked import forked_server
+from support.product import until
 from support.rows import Club
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and SIGKILL")
@@ -43,3 +45,19 @@ async def test_no_row_is_lost_or_repeated_whenever_the_server_is_killed(model, s
         assert await job.column("Status") == ["done"] * ROWS
     doubted = {r.query["name"] for r in site.hits("/find")}
     print(f"{kills} kills, {len(doubted)} rows looked up, {len(model.chats)} model calls")
+
+
+async def test_a_row_whose_reply_the_model_had_yet_to_judge_is_looked_up_not_sent_again(
+    model, site
+):
+    club, judging = Club(site, 1), Gate(done())
+    async with forked_server(model, approvals="never") as server:
+        job = club.job(server.client, model)
+        job.turn = lambda chat, row: judging if "Welcome" in chat.last else club.turn(chat, row)
+        await job.begin()
+        await until(judging.reached.is_set)
+        await server.crash()
+        judging.opened.set()
+        assert await job.answer() == "completed"
+    assert club.has_each_once()
+    assert len(site.hits("/find")) == 1

@@ -65,13 +65,20 @@ class BrowserSurface(Surface):
         stays = "#" in first_address and first_address.split("#")[0] == tab.url.split("#")[0]
         if (blank or stays) and tab.url != _BLANK:
             await browser.act(lambda tab: tab.navigate(_BLANK), "", quietly=True)
+        tab.is_read_by_code = not blank
         self._last_rows = await tab.frames.top()
         self._alerts.clear()
         browser.tabs.notes.clear()
         browser.late_writes()
         browser.forget_old_elements()
 
-    async def shows_last_row(self) -> bool:
+    async def hand_over(self) -> None:
+        if tab := self._browser.tabs.current:
+            tab.is_read_by_code = False
+        if self._shows_last_row():
+            await self.begin(blank=True)
+
+    def _shows_last_row(self) -> bool:
         tab = self._browser.tabs.current
         return tab is None or (
             self._last_rows is not None and tab.frames.is_current(self._last_rows)

@@ -71,6 +71,8 @@ class Tab:
         """False for a popup's first page, which may be the reply to a POST for all we know."""
         self.safe_url = "about:blank"
         """The latest address that is safe to load again."""
+        self.is_read_by_code = False
+        """No model is told what a new page holds, so the walk that finds that out is saved."""
         self.status = 200
         self.failure: str | None = None
         """Why the page could not be loaded."""
@@ -257,6 +259,8 @@ class Tab:
 
     async def _take_stock(self, acted_in: Frame | None) -> bool:
         """False if a document was replaced meanwhile."""
+        if self.is_read_by_code and self.effects.navigated:
+            return True
         found = await self._in_documents(acted_in, "aftermath")
         for news in found or ():
             self.effects.controls += news["controls"]

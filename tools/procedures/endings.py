@@ -66,7 +66,7 @@ def outcome_of(trace: Trace) -> Outcome:
         if trace.sends
         else None
     )
-    writes = [write for deed in trace.sends for write in deed.writes]
+    writes = [write for taken in trace.sends for write in taken.writes]
     return Outcome(lesson.row, lesson.pages[-1] if lesson.pages else Page(), before, writes)
 
 
@@ -75,6 +75,8 @@ def fits(ending: RowEnding, outcome: Outcome) -> bool:
     if ending.empty or ending.sent != (outcome.before is not None):
         return False
     if ending.status != page.status or ending.url not in (None, outcome.general(page.url)):
+        return False
+    if page.fetches < ending.fetches:  # What it shows so far is not this row's.
         return False
     if not all(contains(outcome.shown, outcome.row[column].text) for column in ending.shows):
         return False
@@ -112,7 +114,7 @@ def learn_endings(traces: Sequence[Trace]) -> list[RowEnding]:
 
 def _ending_of(trace: Trace, outcome: Outcome, usual: set[str]) -> RowEnding | None:
     lesson, sent = trace.lesson, outcome.before is not None
-    if not lesson.success and not lesson.deeds:
+    if not lesson.success and not lesson.actions:
         empty = empty_cells(lesson.row)
         return RowEnding(success=False, empty=empty) if empty else None
     ending = RowEnding(success=lesson.success, sent=sent, status=outcome.page.status)
@@ -122,6 +124,7 @@ def _ending_of(trace: Trace, outcome: Outcome, usual: set[str]) -> RowEnding | N
         own = [said for said in outcome.says if said not in usual and _has_own_words(said)]
         ending.says = own if usual and ending.status == 200 else []
         return ending if _is_evidence(ending) else None
+    ending.fetches = 0 if sent else outcome.page.fetches
     ending.url = outcome.general(outcome.page.url)
     if not sent or trace.stretches[-1].move is not trace.sends[-1]:
         ending.shows = [
@@ -152,6 +155,7 @@ def _merge(
     merged = one.model_copy(
         update={
             "url": one.url if one.url == other.url else None,
+            "fetches": min(one.fetches, other.fetches),
             "says": says,
             "shows": [column for column in one.shows if column in other.shows],
             "varying": sorted(

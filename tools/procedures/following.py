@@ -17,7 +17,7 @@ from .endings import Outcome, empty_cells, fits
 from .fields import read_field, unfamiliar
 from .formats import Row
 from .forms import Entered, check_fields, check_form
-from .lessons import Deed, Unsure
+from .lessons import TakenAction, Unsure
 from .plans import Plan, Planned, plan
 from .surface import Surface
 from .traces import would_send
@@ -45,7 +45,7 @@ class Following:
     traits: Mapping[str, Traits]
     """The traits of the actions on offer, by name."""
     done: list[Planned] = field(default_factory=list)
-    deeds: list[Deed] = field(default_factory=list)
+    actions: list[TakenAction] = field(default_factory=list)
     pages: list[Page] = field(default_factory=list)
     found: Found = field(default_factory=dict)
     in_hand: Planned | None = None
@@ -105,16 +105,16 @@ class Following:
             await asyncio.sleep(_PAUSE)
             await self.surface.nudge()
 
-    def note(self, deed: Deed, problem: str | None) -> None:
+    def note(self, taken: TakenAction, problem: str | None) -> None:
         """Take in how the action in hand went."""
         assert self.in_hand is not None
-        deed.page, deed.failed = len(self.pages) - 1, problem is not None
-        self.deeds.append(deed)
+        taken.page, taken.failed = len(self.pages) - 1, problem is not None
+        self.actions.append(taken)
         self.done.append(self.in_hand)
-        self._writes += deed.writes if self.in_hand.step.sends else []
+        self._writes += taken.writes if self.in_hand.step.sends else []
         self.broken, self._since = problem, time.monotonic()
         if self.in_hand.step.enters:
-            self._entered.append(Entered(self.in_hand, deed.call, deed.traits))
+            self._entered.append(Entered(self.in_hand, taken.call, taken.traits))
         elif self.in_hand.step.sends or self._address != self.surface.address:
             self._entered = []
 
@@ -212,7 +212,7 @@ class Following:
         if self._page is None:
             self._page = await self.surface.page()
             # While a page is waited for, only its latest state is kept.
-            self.pages[(self.deeds[-1].page + 1 if self.deeds else 0) :] = [self._page]
+            self.pages[(self.actions[-1].page + 1 if self.actions else 0) :] = [self._page]
         return self._page
 
     async def _outcome(self) -> Outcome:

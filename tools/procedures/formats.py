@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...domain.datasets import Value
@@ -89,8 +90,9 @@ def formatted(cell: Cell, name: str) -> str:
     return _OF_TEXT[name](cell.text) if name in _OF_TEXT else ""
 
 
+@lru_cache(maxsize=512)
 def forms_of(cell: Cell) -> dict[str, str]:
-    """Return each form that the cell has, by the name of its format."""
+    """Return each form that the cell has, by the name of its format. Do not change it."""
     return {name: text for name in FORMATS if (text := formatted(cell, name))}
 
 

@@ -69,16 +69,16 @@ class Grant(BaseModel):
     @classmethod
     def of_lesson(cls, lesson: Lesson, way: Way) -> Self:
         grant, trace = cls(steps=way.steps), trace_of(lesson, must_write=True)
-        for deed in trace.sends:
-            texts = {k: str(v) for k, v in deed.call.arguments.items() if not deed.intent.targets}
-            for label, held in (deed.target.form | texts).items():
+        for taken in trace.sends:
+            texts = {k: str(v) for k, v in taken.call.arguments.items() if not taken.intent.targets}
+            for label, held in (taken.target.form | texts).items():
                 templates = templates_for([(lesson.row, held)]) if held != CHECKED else []
                 if bound := [Binding(text=text) for text in templates if names_in(text)]:
                     grant.placed[label] = bound
                 else:
                     grant.fixed[label] = held
-        entries = [deed for deed in lesson.deeds if is_entry(deed)]
-        grant.menus = [deed.target.name for deed in entries if deed.traits.effect == "chooses"]
+        entries = [taken for taken in lesson.actions if is_entry(taken)]
+        grant.menus = [taken.target.name for taken in entries if taken.traits.effect == "chooses"]
         used = {name for bindings in grant.placed.values() for name in columns_of(bindings)}
         grant.unplaced = [name for name in lesson.row if name not in {*used, TODAY}]
         return grant

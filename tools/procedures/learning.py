@@ -62,14 +62,14 @@ def contradicts(trace: Trace, way: Way) -> bool:
     except Unsure:
         return False
     names = [each.name.text for each in steps if each.name]
-    used = {deed.target.name for deed in trace.lesson.deeds}
+    used = {taken.target.name for taken in trace.lesson.actions}
     if not all(name in used or trace.showed(name) for name in names):
         return False
     if trace.lesson.disputes:
         return True
     stretches = [stretch for stretch in trace.stretches if not stretch.is_login]
     held = {label: text for stretch in stretches for label, text in (stretch.form or {}).items()}
-    entered = {deed.target.name: deed for s in stretches for deed in s.entries.values()}
+    entered = {taken.target.name: taken for s in stretches for taken in s.entries.values()}
     foretold = {each.name.text: each for each in steps if each.step.enters and each.name}
     for name, each in foretold.items():
         typed = entered[name].call.arguments.get("text", CHECKED) if name in entered else None

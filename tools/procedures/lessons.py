@@ -11,7 +11,7 @@ TODAY = "today"
 """A lesson's row also has the day on which it was done, under this name."""
 
 
-class Deed(BaseModel):
+class TakenAction(BaseModel):
     """An action that ran."""
 
     call: Call
@@ -30,7 +30,7 @@ class Deed(BaseModel):
 class Lesson(BaseModel):
     row: dict[str, Cell]
     """The cells that the sub-task names."""
-    deeds: list[Deed]
+    actions: list[TakenAction]
     pages: list[Page]
     success: bool
     values: dict[str, str | None] = {}

@@ -41,9 +41,8 @@ class Surface:
         """
         self._page = Page(status=0)
 
-    async def shows_last_row(self) -> bool:
-        """Say whether this row has yet to bring up a page of its own."""
-        return False
+    async def hand_over(self) -> None:
+        """Get a row that code has begun ready for the model."""
 
     async def close(self) -> None:
         """Let go of what the rows needed."""

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from ...domain.actions import Intent
 from ...domain.pages import Page
-from .lessons import Deed, Lesson
+from .lessons import Lesson, TakenAction
 from .text import places_of, skeleton, with_blanks
 
 _TICKED = ("checkbox", "switch")
@@ -25,8 +25,8 @@ class Slot(NamedTuple):
 class Stretch:
     """The fields that were filled in, and the action that followed."""
 
-    entries: dict[Slot, Deed] = field(default_factory=dict)
-    move: Deed | None = None
+    entries: dict[Slot, TakenAction] = field(default_factory=dict)
+    move: TakenAction | None = None
     pages: list[Page] = field(default_factory=list)
     """The pages that were seen after the move, and before the next action that counts."""
 
@@ -34,13 +34,13 @@ class Stretch:
     def form(self) -> dict[str, str] | None:
         """What the fields held at the move, if its element belongs to their form."""
         form = self.move.target.form if self.move else {}
-        names = {deed.target.name for deed in self.entries.values()}
+        names = {taken.target.name for taken in self.entries.values()}
         return form if form and (names & form.keys() or not names) else None
 
     @property
     def is_login(self) -> bool:
         """A form with a password and little else signs in, and is not the row's own write."""
-        roles = [deed.target.role for slot, deed in self.entries.items() if slot.kind == "text"]
+        roles = [taken.target.role for slot, taken in self.entries.items() if slot.kind == "text"]
         return roles.count("password") == 1 and len(roles) <= 2 and not self.has_cells
 
     has_cells: bool = False
@@ -50,7 +50,7 @@ class Stretch:
 class Trace:
     lesson: Lesson
     stretches: list[Stretch]
-    sends: list[Deed]
+    sends: list[TakenAction]
     patient: bool
     """The model had to wait or scroll before a value was there."""
 
@@ -62,14 +62,14 @@ class Trace:
     @property
     def sent_again(self) -> bool:
         """The form was refused and then mended, which is not a way to do other rows."""
-        sent = [(deed.call.name, deed.target.name, deed.target.context) for deed in self.sends]
-        forms = [{*deed.target.form} for deed in self.sends]
-        return any(deed.failed for deed in self.sends) or any(
+        sent = [(taken.call.name, taken.target.name, taken.target.context) for taken in self.sends]
+        forms = [{*taken.target.form} for taken in self.sends]
+        return any(taken.failed for taken in self.sends) or any(
             sent[n] == sent[n - 1] and forms[n] & forms[n - 1] for n in range(1, len(sent))
         )
 
-    def has_sent(self, deed: Deed) -> bool:
-        return any(deed is each for each in self.sends)
+    def has_sent(self, taken: TakenAction) -> bool:
+        return any(taken is each for each in self.sends)
 
     def showed(self, name: str) -> bool:
         return any(name in page.text or name in page.controls for page in self.lesson.pages)
@@ -85,12 +85,16 @@ class Trace:
 
 def trace_of(lesson: Lesson, *, must_write: bool) -> Trace:
     """`must_write` says that the job reads nothing, so that something in each row is a write."""
-    deeds = [deed for deed in lesson.deeds if _counts(deed)]
-    stretches = _stretches(lesson, deeds[_real_start(lesson, deeds) :])
+    actions = [taken for taken in lesson.actions if _counts(taken)]
+    stretches = _stretches(lesson, actions[_real_start(lesson, actions) :])
     own = [
-        deed for s in stretches if not s.is_login for deed in (*s.entries.values(), s.move) if deed
+        taken
+        for s in stretches
+        if not s.is_login
+        for taken in (*s.entries.values(), s.move)
+        if taken
     ]
-    sends = [deed for deed in own if may_send(deed)]
+    sends = [taken for taken in own if may_send(taken)]
     if must_write and not sends:
         sends = [d for d in own if not d.traits.reads_only and not is_entry(d)][-1:] or own[-1:]
     values = [value for value in lesson.values.values() if value]
@@ -100,44 +104,44 @@ def trace_of(lesson: Lesson, *, must_write: bool) -> Trace:
         for stretch in stretches
         for value in values * (len(stretch.pages) > 1)
     )
-    waited = any(deed.traits.effect == "waits" for deed in lesson.deeds)
+    waited = any(taken.traits.effect == "waits" for taken in lesson.actions)
     return Trace(lesson, stretches, sends, patient or (waited and bool(sends)))
 
 
-def may_send(deed: Deed) -> bool:
-    return would_send(deed.intent) or (bool(deed.writes) and deed.intent.sends != "query")
+def may_send(taken: TakenAction) -> bool:
+    return would_send(taken.intent) or (bool(taken.writes) and taken.intent.sends != "query")
 
 
 def would_send(intent: Intent) -> bool:
     return intent.sends == "data" or intent.risk is not None
 
 
-def is_entry(deed: Deed) -> bool:
-    effect = deed.traits.effect
+def is_entry(taken: TakenAction) -> bool:
+    effect = taken.traits.effect
     return effect in ("types", "chooses") or (
-        effect == "presses" and deed.target.role in (*_TICKED, "radio")
+        effect == "presses" and taken.target.role in (*_TICKED, "radio")
     )
 
 
-def _counts(deed: Deed) -> bool:
-    traits = deed.traits
-    if deed.failed and not deed.writes:
+def _counts(taken: TakenAction) -> bool:
+    traits = taken.traits
+    if taken.failed and not taken.writes:
         return False
-    only_looks = traits.effect == "reads" and not deed.call.arguments
+    only_looks = traits.effect == "reads" and not taken.call.arguments
     closes_tab = traits.uses_tabs and not traits.reads_only
     return not (
         traits.effect in _IDLE or traits.needs_model == "to read" or only_looks or closes_tab
     )
 
 
-def _real_start(lesson: Lesson, deeds: Sequence[Deed]) -> int:
+def _real_start(lesson: Lesson, actions: Sequence[TakenAction]) -> int:
     """Return where the last address was opened before which nothing was pressed or read."""
     start = 0
-    for number, deed in enumerate(deeds):
-        if may_send(deed) or not (deed.traits.reads_only or is_entry(deed)):
+    for number, taken in enumerate(actions):
+        if may_send(taken) or not (taken.traits.reads_only or is_entry(taken)):
             break
-        later = lesson.pages[deed.page + 1 :]
-        if deed.traits.effect == "opens" and all(
+        later = lesson.pages[taken.page + 1 :]
+        if taken.traits.effect == "opens" and all(
             any(any(places_of(value, page.text)) for page in later)
             for value in lesson.values.values()
             if value
@@ -146,15 +150,15 @@ def _real_start(lesson: Lesson, deeds: Sequence[Deed]) -> int:
     return start
 
 
-def _stretches(lesson: Lesson, deeds: Sequence[Deed]) -> list[Stretch]:
+def _stretches(lesson: Lesson, actions: Sequence[TakenAction]) -> list[Stretch]:
     stretches, present = [], Stretch()
-    for number, deed in enumerate(deeds):
-        following = deeds[number + 1] if number + 1 < len(deeds) else None
-        if is_entry(deed):
-            _enter(present, deed, lesson)
-        elif not (following and is_entry(following) and following.target == deed.target):
-            present.move = deed
-            present.pages = lesson.pages[deed.page + 1 : following.page + 1 if following else None]
+    for number, taken in enumerate(actions):
+        following = actions[number + 1] if number + 1 < len(actions) else None
+        if is_entry(taken):
+            _enter(present, taken, lesson)
+        elif not (following and is_entry(following) and following.target == taken.target):
+            present.move = taken
+            present.pages = lesson.pages[taken.page + 1 : following.page + 1 if following else None]
             stretches.append(present)
             present = Stretch()
     if present.entries:
@@ -163,12 +167,12 @@ def _stretches(lesson: Lesson, deeds: Sequence[Deed]) -> list[Stretch]:
     return stretches
 
 
-def _enter(stretch: Stretch, deed: Deed, lesson: Lesson) -> None:
-    target = deed.target
+def _enter(stretch: Stretch, taken: TakenAction, lesson: Lesson) -> None:
+    target = taken.target
     cells = {cell.text.casefold() for cell in lesson.row.values()}
-    if deed.traits.effect != "presses":
+    if taken.traits.effect != "presses":
         kind, name = "text", with_blanks(target.name, lesson.row) if target.in_row else target.name
-        typed = str(deed.call.arguments.get("text", ""))
+        typed = str(taken.call.arguments.get("text", ""))
         stretch.has_cells |= with_blanks(typed, lesson.row) != typed
     elif target.role in _TICKED and target.name.casefold() not in cells:
         kind, name = "tick", target.name
@@ -184,4 +188,4 @@ def _enter(stretch: Stretch, deed: Deed, lesson: Lesson) -> None:
         if (stretch.entries[slot].target.name, stretch.entries[slot].target.context)
         == (target.name, target.context)
     )
-    stretch.entries[next(same, Slot(kind, name, len(alike)))] = deed
+    stretch.entries[next(same, Slot(kind, name, len(alike)))] = taken

@@ -7,7 +7,7 @@ from typing import cast
 from ...domain.procedures import READ, Binding, Element, Part, RowStep, Way
 from .bindings import Example, columns_of, explain
 from .blanks import escaped
-from .lessons import TODAY, Deed
+from .lessons import TODAY, TakenAction
 from .text import is_same_entry
 from .traces import Slot, Stretch, Trace
 
@@ -118,11 +118,11 @@ class _Builder:
         examples = []
         for trace, stretch in pairs:
             row = trace.lesson.row
-            if deed := stretch.entries.get(slot):
-                examples.append(Example(row, deed.target.name))
+            if taken := stretch.entries.get(slot):
+                examples.append(Example(row, taken.target.name))
                 continue
             named = {cell.text for cell in row.values()}
-            named -= {deed.target.name for deed in stretch.entries.values()}
+            named -= {taken.target.name for taken in stretch.entries.values()}
             on = (label for label, held in (stretch.form or {}).items() if held == CHECKED)
             examples.append(Example(row, next((n for n in on if n in named), ""), left_out=True))
         return self._explain(examples, NAME)
@@ -141,15 +141,15 @@ class _Builder:
         found = explain([Example(example.row, text) for example, text in held], "text", [])
         return found.bindings if found else []
 
-    def _step(self, done: Sequence[tuple[Trace, Deed]], skipping: str = "") -> RowStep:
+    def _step(self, done: Sequence[tuple[Trace, TakenAction]], skipping: str = "") -> RowStep:
         first = done[0][1]
         step = RowStep(
             do=first.call.name,
-            risk=next((deed.intent.risk for _, deed in done if deed.intent.risk), None),
+            risk=next((taken.intent.risk for _, taken in done if taken.intent.risk), None),
             form=first.intent.form,
-            sends=any(trace.has_sent(deed) for trace, deed in done),
+            sends=any(trace.has_sent(taken) for trace, taken in done),
         )
-        given = dict.fromkeys(name for _, deed in done for name in deed.call.arguments)
+        given = dict.fromkeys(name for _, taken in done for name in taken.call.arguments)
         for name in (n for n in given if n not in (*first.traits.elements, skipping)):
             self._argument(step, name, done)
         if len(first.intent.targets) > 1:
@@ -166,10 +166,12 @@ class _Builder:
                 raise Unlike
         return step
 
-    def _argument(self, step: RowStep, name: str, done: Sequence[tuple[Trace, Deed]]) -> None:
-        values = [deed.call.arguments.get(name) for _, deed in done]
+    def _argument(
+        self, step: RowStep, name: str, done: Sequence[tuple[Trace, TakenAction]]
+    ) -> None:
+        values = [taken.call.arguments.get(name) for _, taken in done]
         if all(type(value) in (str, int, float) for value in values):
-            examples = [Example(t.lesson.row, str(deed.call.arguments[name])) for t, deed in done]
+            examples = [Example(t.lesson.row, str(taken.call.arguments[name])) for t, taken in done]
             step.binds[name] = self._explain(examples, name)
             if not isinstance(values[0], str):
                 step.arguments[name] = 0  # This says that the value is to be a number.
@@ -179,9 +181,9 @@ class _Builder:
             raise Unlike
 
     def _element(
-        self, step: RowStep, part: Part, done: Sequence[tuple[Trace, Deed]], skipping: str
+        self, step: RowStep, part: Part, done: Sequence[tuple[Trace, TakenAction]], skipping: str
     ) -> None:
-        targets = [deed.target for _, deed in done]
+        targets = [taken.target for _, taken in done]
         if len({(target.role, target.frame, target.origin) for target in targets}) > 1:
             raise Unlike
         first, rows = targets[0], [trace.lesson.row for trace, _ in done]
@@ -220,12 +222,12 @@ def _in_order(stretches: Sequence[Stretch]) -> list[Slot]:
 
 
 def _entered(slot: Slot, name: str, trace: Trace, stretch: Stretch) -> Example:
-    row, deed, form = trace.lesson.row, stretch.entries.get(slot), stretch.form
+    row, taken, form = trace.lesson.row, stretch.entries.get(slot), stretch.form
     if slot.kind == "tick":
-        is_on = form.get(name) == CHECKED if form else deed is not None
+        is_on = form.get(name) == CHECKED if form else taken is not None
         return Example(row, "yes" if is_on else "no")
-    if deed:
-        return Example(row, str(deed.call.arguments["text"]))
+    if taken:
+        return Example(row, str(taken.call.arguments["text"]))
     return Example(row, (form or {}).get(name, ""), left_out=True)
 
 

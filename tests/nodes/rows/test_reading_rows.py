@@ -261,3 +261,19 @@ async def test_a_job_that_cannot_be_done_is_refused_at_once(app, model, site, ch
     assert await job.run() == "incomplete"
     assert refusal in chats_of(model, "planner")[1].last
     assert not site.requests
+
+
+@thorough
+async def test_one_new_login_serves_every_tab(app, model, site):
+    shop, logins = Catalogue(site, 20), []
+    page = shop.page
+    gate = """<form method=post action=/login><label>User <input name=u></label>
+<label>Password <input type=password name=p></label><button>Sign in</button></form>"""
+    shop.page = lambda n: gate if n >= 4 and not logins else page(n)
+    site.pages["/login"] = lambda request: (logins.append(request), "<p>Hello again")[1]
+    sign_in = [fill("User", "clerk"), fill("Password", "open sesame"), click("Sign in")]
+    job = shop.job(app, model)
+    job.turn = lambda chat, row: sign_in if ">Sign in" in chat.last else shop.turn(chat, row)
+    assert await job.run() == "completed"
+    assert await job.column("Price") == shop.prices
+    assert len(logins) == 1

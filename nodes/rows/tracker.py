@@ -17,7 +17,7 @@ _FAILED_BY_CODE = 9
 
 
 @dataclass
-class Ledger:
+class RowTracker:
     states: bytearray
     """Rows count from 1, so the first byte is not used."""
     recent: list[tuple[int, int, RowSettled]] = field(default_factory=list)
@@ -28,23 +28,23 @@ class Ledger:
     """How many rows have been settled since `began`."""
 
     @classmethod
-    async def load(cls, store: Store, key: JobKey, job: Job, totals: set[int]) -> "Ledger":
-        ledger = cls(bytearray(job.rows + 1))
+    async def load(cls, store: Store, key: JobKey, job: Job, totals: set[int]) -> "RowTracker":
+        tracker = cls(bytearray(job.rows + 1))
         for row in (0, *totals):
-            ledger.states[row] = _TOTAL
+            tracker.states[row] = _TOTAL
 
         def visit(of: JobKey, row: int, outcome: RowSettled | None) -> None:
             if outcome is None:
-                ledger.states[row] = _CUT_OFF
+                tracker.states[row] = _CUT_OFF
             elif of == key:
-                ledger.settle(row, outcome)
+                tracker.settle(row, outcome)
             else:
                 is_left = outcome.status in ("failed", "skipped")
-                ledger.states[row] = _OPEN if is_left else _SETTLED[outcome.status]
+                tracker.states[row] = _OPEN if is_left else _SETTLED[outcome.status]
 
         await visit_outcomes(store, key, job, visit)
-        ledger.restart_clock()
-        return ledger
+        tracker.restart_clock()
+        return tracker
 
     def open_rows(self) -> Iterator[int]:
         row = 0

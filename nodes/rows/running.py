@@ -33,8 +33,8 @@ from ...tools.procedures.pacing import AT_ONCE, Pacer
 from ...tools.procedures.surface import Surface
 from ..context import RunContext
 from .knowledge import Knowledge, Taught
-from .ledger import FAILURES_BEFORE_ASKING, Ledger
 from .sheet import Sheet
+from .tracker import FAILURES_BEFORE_ASKING, RowTracker
 from .unfinished import draft_id
 from .words import say, tallied
 
@@ -73,12 +73,12 @@ class Lane:
 
 
 @dataclass
-class Work:
+class RunningJob:
     task: SubTask
     job: Job
     key: JobKey
     sheet: Sheet
-    ledger: Ledger
+    tracker: RowTracker
     knowledge: Knowledge
     actions: dict[str, Action]
     pacer: Pacer
@@ -91,6 +91,8 @@ class Work:
     login: Any = None
     serial: "count[int]" = field(default_factory=lambda: count(1))
     told_at: float = 0
+    in_doubt: dict[str, bool] = field(default_factory=dict)
+    """For each of the model's rows: whether the site's reply to it was lost in a restart."""
 
     @property
     def traits(self) -> dict[str, Traits]:
@@ -110,12 +112,12 @@ class Work:
         if self.job.is_replay or self.job.loop.learnt.ways:
             return False
         last, again = self.job.rows, self.knowledge.withdrawals
-        rows = (last // 4, last * 2 // 3) if self.knowledge.sends else (last // 2, last)
+        rows = (last // 4, last * 2 // 3) if self.knowledge.code_sends else (last // 2, last)
         return row in (rows[0] + again, rows[1] - again)
 
     def failures(self, journal: Journal) -> tuple[str, list[tuple[int, RowSettled]]] | None:
         """Return a run of failures that the user has yet to answer for, and its question's id."""
-        recent = [(row, outcome) for _, row, outcome in self.ledger.recent if outcome.alarming]
+        recent = [(row, outcome) for _, row, outcome in self.tracker.recent if outcome.alarming]
         ids = [self._question_id(row) for row, _ in recent]
         if len(recent) < FAILURES_BEFORE_ASKING or any(journal.has(Answered, label=i) for i in ids):
             return None
@@ -131,7 +133,7 @@ class Work:
 
     def has_new_advice(self, journal: Journal) -> bool:
         """Say whether the user has just answered in words, which only a model can read."""
-        ids = [self._question_id(row) for _, row, _ in self.ledger.recent[-1:]]
+        ids = [self._question_id(row) for _, row, _ in self.tracker.recent[-1:]]
         return any(answer.answer and answer.question in ids for answer in self.answers(journal))
 
     async def is_corrected(self, context: RunContext) -> bool:
@@ -174,11 +176,11 @@ class Work:
 
     async def settle(self, context: RunContext, row: int, outcome: RowSettled) -> None:
         outcome.round, outcome.note = self.knowledge.withdrawals, context.clean(outcome.note)[:500]
-        self.ledger.settle(row, outcome)
+        self.tracker.settle(row, outcome)
         # However long the job takes, it adds only so many events to the stream.
         gap = max(
             1,
-            (time.monotonic() - self.ledger.began + (self.ledger.seconds_left or 0))
+            (time.monotonic() - self.tracker.began + (self.tracker.seconds_left or 0))
             / _EVENTS_PER_JOB,
         )
         notes = [self.progress()] if time.monotonic() > self.told_at + min(gap, 15) else []
@@ -187,8 +189,8 @@ class Work:
 
     def progress(self) -> RowsProgress:
         self.told_at = time.monotonic()
-        tally, language, left = self.ledger.counts, self.job.language, self.ledger.left
-        seconds, total = self.ledger.seconds_left if left else None, tally.total() + left
+        tally, language, left = self.tracker.counts, self.job.language, self.tracker.left
+        seconds, total = self.tracker.seconds_left if left else None, tally.total() + left
         parts = [tallied(language, Tally.of(tally), left)]
         if seconds is not None:
             unit, amount = (
@@ -209,33 +211,33 @@ class Work:
 
 
 @dataclass
-class _Works:
+class _RunningJobs:
     """A run's jobs share a pacer, because they may visit the same site."""
 
-    by_task: dict[str, Work] = field(default_factory=dict)
+    by_task: dict[str, RunningJob] = field(default_factory=dict)
     pacer: Pacer = field(default_factory=Pacer)
     loading: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-_works = WeakKeyDictionary[Journal, _Works]()
+_running = WeakKeyDictionary[Journal, _RunningJobs]()
 
 
-async def work_of(context: RunContext, task: SubTask) -> Work:
+async def running_job(context: RunContext, task: SubTask) -> RunningJob:
     """Return the job that the sub-task is, or is a part of."""
-    works, job_id = _works.setdefault(context.journal, _Works()), task.get("job", task["id"])
-    if job_id not in works.by_task:
-        async with works.loading:
-            if job_id not in works.by_task:
+    jobs, job_id = _running.setdefault(context.journal, _RunningJobs()), task.get("job", task["id"])
+    if job_id not in jobs.by_task:
+        async with jobs.loading:
+            if job_id not in jobs.by_task:
                 own = context.journal.require(Briefing, Place(job_id)).sub_task
-                works.by_task[job_id] = await _load(context, own, works.pacer)
-    return works.by_task[job_id]
+                jobs.by_task[job_id] = await _load(context, own, jobs.pacer)
+    return jobs.by_task[job_id]
 
 
-def forget_work(context: RunContext, task: SubTask) -> None:
-    _works[context.journal].by_task.pop(task["id"], None)
+def forget_job(context: RunContext, task: SubTask) -> None:
+    _running[context.journal].by_task.pop(task["id"], None)
 
 
-async def _load(context: RunContext, task: SubTask, pacer: Pacer) -> Work:
+async def _load(context: RunContext, task: SubTask, pacer: Pacer) -> RunningJob:
     journal, workspace = context.journal, context.scope.workspace
     job, key = journal.require(Job, Place(task["id"])), (context.run.id, task["id"])
     sheet = await in_thread(Sheet, await workspace.dataset(job.loop.dataset), job.goal)
@@ -244,12 +246,12 @@ async def _load(context: RunContext, task: SubTask, pacer: Pacer) -> Work:
     await visit_rows(workspace.store.database, *key, Taught, lambda _, each: knowledge.keep(each))
     await knowledge.relearn()
     toolkit = context.toolkits[job.agent]
-    work = Work(
+    running = RunningJob(
         task=task,
         job=job,
         key=key,
         sheet=sheet,
-        ledger=await Ledger.load(workspace.store, key, job, sheet.totals),
+        tracker=await RowTracker.load(workspace.store, key, job, sheet.totals),
         knowledge=knowledge,
         actions={action.name: action for action in await toolkit.actions()},
         pacer=pacer,
@@ -257,7 +259,7 @@ async def _load(context: RunContext, task: SubTask, pacer: Pacer) -> Work:
     )
     # A login that an earlier sub-task made may live in its tab alone.
     for environment in getattr(toolkit, "environments", {}).values():
-        work.login = (
+        running.login = (
             environment.tabs.current and await BrowserSurface(environment).login()
-        ) or work.login
-    return work
+        ) or running.login
+    return running
