@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from urllib.parse import unquote_plus
 
 from pydantic import BaseModel
 
@@ -9,10 +10,11 @@ from ...domain.errors import ActionError
 from ...domain.journal import Entry
 from ...domain.procedures import FieldMap, Learnt, Loop
 from ...domain.threads import in_thread
+from ...tools.procedures.bindings import ADDRESS_ARGUMENT
 from ...tools.procedures.fields import read_field
 from ...tools.procedures.learning import contradicts, learn
-from ...tools.procedures.lessons import Lesson
-from ...tools.procedures.text import is_same_value
+from ...tools.procedures.lessons import Lesson, TakenAction
+from ...tools.procedures.text import contains, is_same_value
 from ...tools.procedures.traces import trace_of
 
 _FIRST_KEPT, _LAST_KEPT = 10, 30
@@ -41,6 +43,22 @@ class Knowledge(BaseModel):
     def code_sends(self) -> bool:
         """Whether the job writes. A notice that one row of a reading dismissed does not count."""
         return not self.loop.fields or any(way.sends for way in self.learnt.ways)
+
+    def usual_opening(self) -> TakenAction | None:
+        """Return the action that opened the same address for every row so far, if one did."""
+        good = [lesson for lesson in self.lessons.values() if lesson.success]
+        if not good or any(len(lesson.actions) < 2 for lesson in good):
+            return None
+        first, row = good[0].actions[0], good[0].row
+        is_plain = first.traits.effect == "opens" and not (
+            first.traits.uses_tabs or first.intent.risk
+        )
+        address = str(first.call.arguments.get(ADDRESS_ARGUMENT, ""))
+        is_own = len(good) == 1 and any(
+            contains(unquote_plus(address), cell.text) for cell in row.values()
+        )
+        is_usual = all(lesson.actions[0].call == first.call for lesson in good)
+        return first if is_plain and is_usual and not (is_own or first.failed) else None
 
     def keep(self, taught: Taught) -> None:
         self.lessons[taught.number] = taught.lesson

@@ -38,7 +38,11 @@ class Sheet:
 
     def most_unlike(self, numbers: Iterable[int], seen: Sequence[Row]) -> int:
         """Return the first row that differs from those seen in as many columns as any does."""
-        known = {name: {"", *(row[name].text for row in seen)} for name in self.columns}
+        known = {name: {row[name].text for row in seen} for name in self.columns}
+        # An empty cell has to be shown too, but only once two filled ones have been.
+        known = {
+            name: texts | {""} if len(texts - {""}) < 2 else texts for name, texts in known.items()
+        }
 
         def worth(number: int) -> tuple[int, int, int]:
             row = self.row(number)

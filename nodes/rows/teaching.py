@@ -15,10 +15,12 @@ from ...prompts import prompt
 from ...tools.action import Action, action
 from ...tools.environment import Environment, Toolkit
 from ...tools.procedures.blanks import fill
+from ...tools.procedures.endings import empty_cells
 from ...tools.procedures.lessons import TakenAction
 from ...tools.procedures.surface import Surface
 from ...tools.procedures.traces import would_send
 from ..context import RunContext
+from ..perform import perform
 from ..records import place_of
 from .acting import for_row, keep_page
 from .approving import covers
@@ -66,12 +68,15 @@ async def assign_row(
     if hand:
         journal.close_row(hand.task, row)
     await (surface.hand_over() if handed.actions else surface.begin(blank=True))
+    problem = hand.stuck if hand and handed.actions else None
+    if not (handed.actions or cut_off or after_advice or empty_cells(running.sheet.row(row))):
+        handed.actions = await _open_as_usual(context, running, surface, place_of(task))
     await surface.environment.save()
     told = prompt(
         "row",
         fields=job.loop.fields,
         handed=handed,
-        problem=hand.stuck if hand and handed.actions else None,
+        problem=problem,
         result=None if surface.may_change else (await surface.page()).text[:6000],
         advice=running.advice(journal),
     )
@@ -82,6 +87,23 @@ async def assign_row(
     running.in_doubt[task["id"]] = False
     lane.in_hand = None
     return task
+
+
+async def _open_as_usual(
+    context: RunContext, running: RunningJob, surface: Surface, at: Place
+) -> list[TakenAction]:
+    """Open the page on which every row has begun, which saves the model a step."""
+    usual = running.knowledge.usual_opening() if surface.may_change else None
+    if usual is None:
+        return []
+    action = for_row(
+        running.actions[usual.call.name], context, running, surface, sends=False, by_code=True
+    )
+    place = Place(f"{at.task}-opening", 1, row=at.row)
+    result = await perform(context, surface.environment, action, usual.call, place, None)
+    context.journal.close_row(place.task, place.row)
+    opened = isinstance(result, Performed) and not result.error
+    return [usual.model_copy(update={"page": -1})] if opened else []
 
 
 async def row_context(context: RunContext, task: SubTask) -> RunContext:

@@ -136,6 +136,13 @@ def _ending_of(trace: Trace, outcome: Outcome, usual: set[str]) -> RowEnding | N
         counts = Counter(kind for _, kind in outcome.news)
         lists = {kind for kind, count in counts.items() if count >= _LINES_OF_A_LIST}
         says = [s for s, kind in outcome.says.items() if kind not in lists or BLANK.search(s)]
+        # Where the site confirms the row in words, it need not also be on a list's first page.
+        if any(BLANK.search(said) and _has_own_words(said) for said in says):
+            bare = {said for said in says if BLANK.search(said) and not _has_own_words(said)}
+            says, lists = (
+                [s for s in says if s not in bare],
+                lists | {outcome.says[s] for s in bare},
+            )
         ending.says = sorted(says, key=lambda said: not BLANK.search(said))
         ending.varying = sorted(lists)
     return ending
