@@ -63,6 +63,8 @@ async def _next_turns(context: RunContext, running: RunningJob) -> list[SubTask]
         row = next(tracker.open_rows())
         return [await _assign(context, running, running.lanes[0], row, after_advice=True)]
     if knowledge.learnt.ways or begun or not running.job.has_model:
+        if running.unhelpful and not running.needs_judgement:
+            tracker.restart_clock()  # The model's pace says nothing of code's.
         lanes = running.lanes[: 1 if knowledge.code_sends else tracker.left]
         return [
             _send_off(running, lane) for lane in running.lanes if lane in lanes or lane in begun
