@@ -1,18 +1,35 @@
 """Schedules. A webhook's URL goes in and never comes out whole."""
 
-from fastapi import APIRouter
+from typing import Annotated
 
-from ..domain.schedules import ScheduleRequest, ScheduleView
+from fastapi import APIRouter, Query, Response
+
+from ..domain.schedules import (
+    RESULT,
+    HistoryData,
+    HistoryView,
+    ScheduleChange,
+    ScheduleRequest,
+    ScheduleView,
+)
 from ..domain.views import RunSummary
+from ..runs.schedules.history import History
 from ..runs.schedules.manage import Schedules
 from .deps import AppEngine
+from .wording import Worded, Wording
 
 router = APIRouter(prefix="/api/v1/schedules", tags=["schedules"])
 
 
 @router.get("")
-async def list_schedules(engine: AppEngine) -> list[ScheduleView]:
-    return await Schedules(engine).all()
+async def list_schedules(engine: AppEngine, words: Worded) -> list[ScheduleView]:
+    return [_worded(schedule, words) for schedule in await Schedules(engine).all()]
+
+
+@router.get("/options")
+async def get_schedule_options(engine: AppEngine) -> dict[str, bool]:
+    """`email` says whether this server can send mail."""
+    return {"email": bool(engine.settings.smtp_host)}
 
 
 @router.post("", status_code=201)
@@ -22,8 +39,51 @@ async def create_schedule(request: ScheduleRequest, engine: AppEngine) -> Schedu
 
 
 @router.get("/{schedule_id}")
-async def get_schedule(schedule_id: str, engine: AppEngine) -> ScheduleView:
-    return await Schedules(engine).get(schedule_id)
+async def get_schedule(schedule_id: str, engine: AppEngine, words: Worded) -> ScheduleView:
+    return _worded(await Schedules(engine).get(schedule_id), words)
+
+
+@router.patch("/{schedule_id}")
+async def edit_schedule(
+    schedule_id: str, change: ScheduleChange, engine: AppEngine, words: Worded
+) -> ScheduleView:
+    return _worded(await Schedules(engine).edit(schedule_id, change), words)
+
+
+@router.get("/{schedule_id}/history")
+async def get_schedule_history(
+    schedule_id: str,
+    engine: AppEngine,
+    words: Worded,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    before: Annotated[int | None, Query(ge=1, lt=2**31)] = None,
+) -> list[HistoryView]:
+    """Its runs, skipped times and edits, newest first."""
+    entries = await History(engine).entries(schedule_id, limit, before)
+    return [e.model_copy(update={"error": _lines(e.error, words)}) for e in entries]
+
+
+@router.get("/{schedule_id}/data")
+async def get_schedule_data(
+    schedule_id: str, engine: AppEngine, dataset: str = RESULT
+) -> HistoryData:
+    """One dataset's rows from all completed runs, each with its run's time and its receipts."""
+    return await History(engine).data(schedule_id, dataset)
+
+
+@router.get("/{schedule_id}/chart", response_class=Response)
+async def get_schedule_chart(
+    schedule_id: str,
+    engine: AppEngine,
+    dataset: str = RESULT,
+    y: str | None = None,
+    series: str | None = None,
+) -> Response:
+    """The column `y` over time as SVG, with one line for each value of the column `series`."""
+    picture = await History(engine).chart(schedule_id, dataset, y, series)
+    policy = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
+    headers = {"Content-Security-Policy": policy, "Cache-Control": "no-store"}
+    return Response(picture, media_type="image/svg+xml", headers=headers)
 
 
 @router.post("/{schedule_id}/pause")
@@ -48,3 +108,11 @@ async def run_schedule(schedule_id: str, engine: AppEngine) -> RunSummary:
 async def delete_schedule(schedule_id: str, engine: AppEngine) -> None:
     """Its runs are kept."""
     await Schedules(engine).delete(schedule_id)
+
+
+def _worded(schedule: ScheduleView, words: Wording) -> ScheduleView:
+    return schedule.model_copy(update={"last_error": _lines(schedule.last_error, words)})
+
+
+def _lines(errors: str | None, words: Wording) -> str | None:
+    return errors and "\n".join(map(words, errors.splitlines()))

@@ -1,15 +1,17 @@
 """The commands for schedules."""
 
+import re
 from collections.abc import Awaitable, Callable
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from zoneinfo import ZoneInfo
 
 import typer
 
 from ..domain.errors import InvalidInput
 from ..domain.runs import checked
-from ..domain.schedules import ScheduleRequest, ScheduleView
+from ..domain.schedules import ScheduleChange, ScheduleRequest, ScheduleView
 from .common import AsJson, configure, finish, out, pairs, print_line, printable, with_home
 
 if TYPE_CHECKING:
@@ -38,54 +40,156 @@ _FLAGS = {
     "browserProfile": "--profile",
     "webhook.url": "--webhook",
     "webhook.format": "--webhook-format",
+    "webhook.secret": "--webhook-secret",
+    "files": "--file",
+    "notify.when": "--notify",
+    "notify.query": "--query",
+    "email": "--email",
 }
+
+Recipe = Annotated[str | None, typer.Option(help="A stored recipe to replay.")]
+Values = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A recipe's parameter.")
+]
+Zone = Annotated[str | None, typer.Option(help="Such as Asia/Shanghai.")]
+Agent = Annotated[str | None, typer.Option(help="An agent profile.")]
+MaxStep = Annotated[int | None, typer.Option(min=1, max=100)]
+Logins = Annotated[str | None, typer.Option(help="Whose logins; `clean` for none.")]
+Files = Annotated[list[Path] | None, typer.Option("--file", help="A file to attach to each run.")]
+Rules = Annotated[list[str] | None, typer.Option(help="always, change, failure or rows.")]
+Query = Annotated[str | None, typer.Option(help="Notify when this SQL returns rows.")]
+Email = Annotated[list[str] | None, typer.Option(help="An address to mail the notices to.")]
+Hook = Annotated[str | None, typer.Option(help="A URL to send the notices to.")]
+HookFormat = Annotated[str | None, typer.Option(help="json, feishu, dingtalk, wecom or slack.")]
+HookSecret = Annotated[str | None, typer.Option(help="The secret that signs each call.")]
+_CRON = "Minute, hour, day, month, weekday: '0 9 * * MON'."
 
 
 @schedules.command()
 def add(
-    cron: Annotated[str, typer.Argument(help="Minute, hour, day, month, weekday: '0 9 * * MON'.")],
+    context: typer.Context,
+    cron: Annotated[str, typer.Argument(help=_CRON)],
     task: Annotated[str | None, typer.Argument(help="The errand, unless --recipe.")] = None,
-    recipe: Annotated[str | None, typer.Option(help="A stored recipe to replay.")] = None,
-    values: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A recipe's parameter.")
-    ] = None,
-    zone: Annotated[
-        str | None, typer.Option(help="Such as Asia/Shanghai.", show_default="this machine's")
-    ] = None,
+    recipe: Recipe = None,
+    values: Values = None,
+    zone: Zone = None,
     name: str | None = None,
-    agent: Annotated[str | None, typer.Option(help="An agent profile.")] = None,
-    max_step: Annotated[int | None, typer.Option(min=1, max=100)] = None,
-    profile: Annotated[str | None, typer.Option(help="Whose logins; `clean` for none.")] = None,
-    webhook: Annotated[str | None, typer.Option(help="A URL to call when a run ends.")] = None,
-    webhook_format: Annotated[
-        str | None,
-        typer.Option(help="json, feishu, dingtalk, wecom or slack.", show_default="by the URL"),
-    ] = None,
+    agent: Agent = None,
+    max_step: MaxStep = None,
+    profile: Logins = None,
+    files: Files = None,
+    notify: Rules = None,
+    query: Query = None,
+    email: Email = None,
+    webhook: Hook = None,
+    webhook_format: HookFormat = None,
+    webhook_secret: HookSecret = None,
     as_json: AsJson = False,
 ) -> None:
     """Create a schedule."""
+    _save(context.params, lambda book, terms: book.create(checked(ScheduleRequest, **terms)))
 
-    async def create(book: "Schedules") -> ScheduleView:
-        hook = {"url": webhook or "", "format": webhook_format}
+
+@schedules.command()
+def edit(
+    context: typer.Context,
+    schedule_id: ScheduleId,
+    cron: Annotated[str | None, typer.Option(help=_CRON)] = None,
+    task: Annotated[str | None, typer.Option(help="The errand.")] = None,
+    recipe: Recipe = None,
+    values: Values = None,
+    zone: Zone = None,
+    name: str | None = None,
+    agent: Agent = None,
+    max_step: MaxStep = None,
+    profile: Logins = None,
+    files: Files = None,
+    notify: Rules = None,
+    query: Query = None,
+    email: Email = None,
+    webhook: Hook = None,
+    webhook_format: HookFormat = None,
+    webhook_secret: HookSecret = None,
+    clear: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD", help="Such as webhook, email or files.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change what is given. A flag that can be repeated replaces its whole list."""
+
+    def change(book: "Schedules", terms: dict[str, Any]) -> Awaitable[ScheduleView]:
+        given = checked(ScheduleChange, **terms).model_dump(by_alias=True, exclude_unset=True)
+        known = [field.alias for field in ScheduleChange.model_fields.values()]
+        if unknown := set(clear or []) - set(known):
+            raise InvalidInput("--clear", f"a schedule has no field {min(unknown)!r}")
+        return book.edit(schedule_id, ScheduleChange(**dict.fromkeys(clear or []) | given))
+
+    _save(context.params, change)
+
+
+def _save(
+    flags: dict[str, Any], save: Callable[["Schedules", dict[str, Any]], Awaitable[ScheduleView]]
+) -> None:
+    async def main() -> ScheduleView:
+        from ..runs.opening import open_engine
+        from ..runs.schedules.manage import Schedules
+
+        async with open_engine(configure()) as engine:
+            try:
+                files = [await engine.files.upload_path(Path(p)) for p in flags["files"] or []]
+                terms = _terms(flags) | {"files": [file.id for file in files] or None}
+                return await save(Schedules(engine), terms)
+            except InvalidInput as error:
+                field = re.sub(r"\.\d+$", "", error.field)
+                raise InvalidInput(_FLAGS.get(field, field), error.problem) from None
+
+    _show(finish(main()), as_json=flags["as_json"])
+
+
+def _terms(flags: dict[str, Any]) -> dict[str, Any]:
+    """Return the flags by their names in the API. One that was not given is None."""
+    parts = {"url": "webhook", "format": "webhook_format", "secret": "webhook_secret"}
+    hook = {part: flags[flag] for part, flag in parts.items() if flags[flag] is not None}
+    rules = list(dict.fromkeys([*(flags["notify"] or []), *["rows"] * bool(flags["query"])]))
+    return {
+        "cron": flags["cron"],
+        "timeZone": flags["zone"],
+        "name": flags["name"],
+        "message": flags["task"],
+        "recipe": flags["recipe"],
+        "parameters": pairs(flags["values"]) or None,
+        "aiAgentId": flags["agent"],
+        "maxStep": flags["max_step"],
+        "browserProfile": flags["profile"],
+        "notify": {"when": rules, "query": flags["query"]} if rules else None,
+        "email": flags["email"] or None,
+        "webhook": hook or None,
+    }
+
+
+@schedules.command()
+def history(
+    schedule_id: ScheduleId,
+    chart: Annotated[Path | None, typer.Option(help="Write an SVG chart of its data here.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List its last 50 runs, skipped times and edits."""
+    from ..runs.schedules.history import History
+
+    if chart:
+        picture = with_home(lambda home: History(home).chart(schedule_id))
         try:
-            request = checked(
-                ScheduleRequest,
-                cron=cron,
-                timeZone=zone,
-                name=name,
-                message=task,
-                recipe=recipe,
-                parameters=pairs(values or []),
-                aiAgentId=agent,
-                maxStep=max_step,
-                browserProfile=profile,
-                webhook=None if webhook is None and webhook_format is None else hook,
-            )
-            return await book.create(request)
-        except InvalidInput as error:
-            raise InvalidInput(_FLAGS.get(error.field, error.field), error.problem) from None
-
-    _show(_with_schedules(create), as_json=as_json)
+            chart.write_text(picture, encoding="utf-8")
+        except OSError as error:
+            raise typer.BadParameter(f"cannot write {chart}: {error.strerror}") from None
+    for entry in with_home(lambda home: History(home).entries(schedule_id)):
+        if as_json:
+            print_line(entry.model_dump_json(by_alias=True))
+            continue
+        time = f"{datetime.fromtimestamp(entry.at / 1000):%Y-%m-%d %H:%M}"
+        what = f"{entry.run.status} {entry.run.id}" if entry.run else entry.kind
+        said = [time, what, ", ".join([*entry.fields, *entry.reasons]), entry.error]
+        out.print(printable("  ".join(filter(None, said))))
 
 
 @schedules.command("list")
@@ -112,7 +216,7 @@ def enable(schedule_id: ScheduleId, as_json: AsJson = False) -> None:
 
 @schedules.command()
 def run(schedule_id: ScheduleId, as_json: AsJson = False) -> None:
-    """Run it now, here, and call its webhook."""
+    """Run it now, here, and send its notice."""
     from ..runs.schedules.manage import Schedules
     from .follow import follow
 
@@ -158,6 +262,10 @@ def _show(schedule: ScheduleView, *, as_json: bool) -> None:
         "Next": "paused" if schedule.next_at is None else local(schedule.next_at),
         "Last run": last and f"{local(last.created_at)}, {last.status}, {last.id}",
         "Last error": schedule.last_error,
+        "Files": ", ".join(file.name for file in schedule.attachments),
+        "Notify": ", ".join(schedule.notify.when),
+        "Query": schedule.notify.query,
+        "Email": ", ".join(schedule.email),
         "Webhook": hook and f"{hook.url} ({hook.format})",
     }
     out.print(printable(f"{schedule.id}  {schedule.name}"), style="bold")

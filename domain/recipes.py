@@ -175,3 +175,5 @@ class ReplayRequest(BaseModel):
     saved: Saved
     values: dict[str, str]
     baseline: Baseline | None = None
+    schedule_id: str | None = None
+    """A schedule has a baseline of its own, which no other replay moves."""

@@ -95,14 +95,16 @@ class Engine(Home):
         idempotency_key: str | None = None,
         *,
         recipe: Saved | None = None,
+        schedule_id: str | None = None,
     ) -> Run:
         """Start a run. A key that has been used returns the run that it started.
 
-        `recipe` is one to replay in place of the stored one that the request names.
+        `recipe` is one to replay in place of the stored one that the request names. A replay
+        for `schedule_id` is compared with that schedule's last one.
         """
         secrets = await load_secrets(self.store, self.settings)
         request, replay = await prepare_request(
-            self.store, request, recipe, secrets.mask, self.settings.timezone
+            self.store, request, recipe, secrets.mask, self.settings.timezone, schedule_id
         )
         if idempotency_key is None:
             return await self._start(request, str(uuid.uuid4()), replay)

@@ -4,10 +4,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
+from ..domain.figures import Figure
 from ..domain.settings import Settings
 from ..store.database import now_ms
 from ..store.store import Store, open_store
 from .files import FileAccess
+from .final_answer import final_answer
 from .reader import RunReader
 
 if TYPE_CHECKING:
@@ -68,8 +70,13 @@ class Home:
         saved = await self.store.preferences.get()
         return Configuration(self._given, saved, with_preferences(self._given, saved))
 
+    async def figures(self, run_id: str) -> list[Figure]:
+        """Return the figures of the run's answer, each with its state and receipt."""
+        answer = await final_answer(self.store, await self.reader.get(run_id))
+        return answer.figures if answer else []
+
     async def call_webhooks(self) -> None:
-        """Make the webhook calls that are due now."""
+        """Make the webhook calls, and send the mails, that are due now."""
         from .schedules.outbox import Outbox
 
         await Outbox(self.settings, self.store).send_due(now_ms())

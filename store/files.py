@@ -14,6 +14,8 @@ from .bodies import Bodies, InFolder
 from .database import Database, Fence, now_ms, unfenced
 from .tables import files, runs
 
+_UNCLAIMED = files.c.run_id.is_(None) & files.c.schedule_id.is_(None)
+
 # A table of our own: the module-level one follows the Windows registry, which is often wrong.
 _TYPES = mimetypes.MimeTypes()
 _TYPES.add_type("text/markdown", ".md")
@@ -91,19 +93,30 @@ class Files:
         return await self._where(files.c.run_id == run_id)
 
     async def unclaimed(self, before_ms: int) -> list[StoredFile]:
-        """Return the uploads that no run was ever given."""
-        return await self._where(files.c.run_id.is_(None) & (files.c.created_ms < before_ms))
+        """Return the uploads that no run or schedule was ever given."""
+        return await self._where(_UNCLAIMED & (files.c.created_ms < before_ms))
+
+    async def of_schedule(self, schedule_id: str) -> list[StoredFile]:
+        return await self._where(files.c.schedule_id == schedule_id)
 
     async def of_session(self, session_id: str) -> list[StoredFile]:
         session = select(runs.c.id).where(runs.c.session_id == session_id)
         return await self._where(files.c.run_id.in_(session) & (files.c.kind != "screenshot"))
 
     async def attach(self, file: StoredFile, run_id: str) -> None:
-        """Give an upload to a run. One that already has a run is copied."""
-        claim = update(files).where(files.c.id == file.id, files.c.run_id.is_(None))
+        """Give an upload to a run. One that already has a run or a schedule is copied."""
+        claim = update(files).where(files.c.id == file.id, _UNCLAIMED)
         if not await self._database.write(lambda c: c.execute(claim, {"run_id": run_id}).rowcount):
             data = await self.read(file)
             await self.save(run_id, file.name, data, "upload", media_type=file.media_type)
+
+    async def keep(self, file: StoredFile, schedule_id: str) -> StoredFile:
+        """Return a copy that belongs to the schedule, and so outlives any run."""
+        data = await self.read(file)
+        copy = await self.save(None, file.name, data, "upload", media_type=file.media_type)
+        claim = update(files).filter_by(id=copy.id).values(schedule_id=schedule_id)
+        await self._database.write(lambda c: c.execute(claim))
+        return copy
 
     async def remove(self, file: StoredFile) -> None:
         """The bytes go first: if that fails, the row is still there for another try."""

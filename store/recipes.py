@@ -78,15 +78,19 @@ class Recipes:
         row = journal_row(run_id, RUN, PinnedRecipe(request=replay.model_dump(mode="json")))
         await self._store.database.write(lambda c: c.execute(insert(journal), row))
 
-    async def baseline(self, name: str, values: dict[str, str]) -> Baseline | None:
+    async def baseline(
+        self, name: str, values: dict[str, str], schedule_id: str | None = None
+    ) -> Baseline | None:
         query = select(recipe_baselines, runs.c.session_id, runs.c.created_ms)
-        query = query.filter_by(name=name, values_digest=_digest(values)).join(runs)
+        query = query.filter_by(name=name, values_digest=_digest(values, schedule_id)).join(runs)
         row = await self._store.database.read(lambda c: c.execute(query).mappings().first())
         return Baseline.model_validate(dict(row)) if row else None
 
-    async def set_baseline(self, name: str, values: dict[str, str], baseline: Baseline) -> None:
+    async def set_baseline(
+        self, name: str, values: dict[str, str], baseline: Baseline, schedule_id: str | None = None
+    ) -> None:
         row = baseline.model_dump(include={"run_id", "datasets"})
-        row |= {"name": name, "values_digest": _digest(values)}
+        row |= {"name": name, "values_digest": _digest(values, schedule_id)}
         query = self._store.database.upsert(recipe_baselines)
         await self._store.database.write(lambda c: c.execute(query, row))
 
@@ -97,5 +101,6 @@ class Recipes:
         return [Saved.model_validate({**row, "recipe": row["document"]}) for row in rows]
 
 
-def _digest(values: dict[str, str]) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
+def _digest(values: dict[str, str], schedule_id: str | None) -> str:
+    key = [schedule_id, values] if schedule_id else values
+    return hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:32]

@@ -12,7 +12,7 @@ from .tables import runs, schedules, webhook_deliveries
 
 
 class StoredSchedules:
-    """Only the webhook's URL is encrypted, since it may hold a key."""
+    """Only the webhook's secret and its URL, which may hold a key, are encrypted."""
 
     def __init__(self, database: Database, cipher: Cipher) -> None:
         self._database = database
@@ -40,13 +40,14 @@ class StoredSchedules:
         query = self._database.upsert(schedules).values(
             **schedule.model_dump(mode="json", exclude={"webhook", "last_run_id"}),
             sealed_webhook_url=self._cipher.seal_if_set(webhook and webhook.url),
+            sealed_webhook_secret=self._cipher.seal_if_set(webhook and webhook.secret),
             webhook_format=webhook and webhook.format,
             last_run_id=last_run.with_for_update(read=True, key_share=True).scalar_subquery(),
         )
         await self._database.write(lambda c: c.execute(query))
 
     async def remove(self, schedule_id: str) -> None:
-        """Remove the schedule, and with it its pending webhooks."""
+        """Remove the schedule, and with it its history and its pending webhooks."""
         await self._database.write(lambda c: c.execute(delete(schedules).filter_by(id=schedule_id)))
 
     async def _where(self, *conditions: ColumnElement[bool]) -> list[Schedule]:
@@ -57,7 +58,9 @@ class StoredSchedules:
 
     def _schedule(self, row: dict[str, Any]) -> Schedule:
         url, kind = self._cipher.open(row.pop("sealed_webhook_url")), row.pop("webhook_format")
-        return Schedule.model_validate(row | {"webhook": url and {"url": url, "format": kind}})
+        secret = self._cipher.open(row.pop("sealed_webhook_secret"))
+        webhook = url and {"url": url, "format": kind, "secret": secret}
+        return Schedule.model_validate(row | {"webhook": webhook})
 
 
 class PendingWebhooks:

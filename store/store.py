@@ -21,6 +21,7 @@ from .locks import FileLocks, Locks
 from .preferences import StoredPreferences
 from .profiles import StoredProfiles
 from .runs import Runs
+from .schedule_history import ScheduleHistory
 from .schedules import PendingWebhooks, StoredSchedules
 from .sign_outs import SignOuts
 from .tables import sessions
@@ -46,6 +47,7 @@ class Store:
         bodies = bodies_for(settings, self.database)
         self.files = Files(self.database, bodies, settings.home / "copies")
         self.schedules = StoredSchedules(self.database, self._cipher)
+        self.schedule_history = ScheduleHistory(self.database)
         self.webhooks = PendingWebhooks(self.database)
         self.profiles = StoredProfiles(self.database, self._cipher)
         self.preferences = StoredPreferences(self.database, self._cipher)

@@ -164,6 +164,7 @@ files = Table(
     Column("title", Text, nullable=False),
     Column("origin", Text, nullable=False),
     Column("renderer", String, nullable=False, server_default=""),
+    Column("schedule_id", String),
     Column("created_ms", BigInteger, nullable=False),
     UniqueConstraint("id", name="uq_files_id"),
 )
@@ -228,6 +229,10 @@ schedules = Table(
     Column("browser_profile", String),
     Column("sealed_webhook_url", LargeBinary),
     Column("webhook_format", String),
+    Column("sealed_webhook_secret", LargeBinary),
+    Column("files", JSON, nullable=False, server_default="[]"),
+    Column("notify", JSON, nullable=False, server_default="{}"),
+    Column("email", JSON, nullable=False, server_default="[]"),
     Column("enabled", Boolean, nullable=False),
     Column("created_at", BigInteger, nullable=False),
     Column("next_at", BigInteger, index=True),
@@ -245,6 +250,20 @@ webhook_deliveries = Table(
     Column("ending", String, nullable=False),
     Column("tries", Integer, nullable=False),
     Column("due", BigInteger),
+    Column("settled", JSON, nullable=False, server_default="[]"),
+)
+
+schedule_history = Table(
+    "schedule_history",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column(
+        "schedule_id", ForeignKey("schedules.id", ondelete="CASCADE"), nullable=False, index=True
+    ),
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), index=True, unique=True),
+    Column("at", BigInteger, nullable=False),
+    Column("kind", String, nullable=False),
+    Column("details", JSON, nullable=False),
 )
 
 profiles = Table(

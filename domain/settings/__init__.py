@@ -18,6 +18,7 @@ from ..errors import ConfigError
 from .browser import BrowserSettings
 from .cluster import ClusterSettings
 from .connectors import ConnectorSettings
+from .mail import MailSettings
 from .model import ModelSettings
 from .network import NetworkSettings
 from .runs import RunSettings
@@ -33,6 +34,7 @@ class Settings(  # pyright: ignore[reportIncompatibleVariableOverride]
     ConnectorSettings,
     RunSettings,
     ServerSettings,
+    MailSettings,
     ClusterSettings,
     BaseSettings,
 ):

@@ -1,38 +1,14 @@
 """These functions find how a dataset differs from the one that its step made last time."""
 
 from collections import Counter
-from typing import Any
 
-from pydantic import Field
-
+from ...domain.changes import CellChange, Changes
 from ...domain.datasets import Dataset, Value
-from ...domain.runs import Wire
 
 _EXAMPLES = 10
 _KEY_COLUMNS = 3
 
 Row = tuple[Value, ...]
-
-
-class CellChange(Wire):
-    row: str
-    column: str
-    before: Any
-    after: Any
-
-
-class Changes(Wire):
-    dataset: str
-    title: str
-    rows: int
-    added: int
-    removed: int
-    changed: int = Field(description="Rows that are still there, with other values.")
-    added_rows: list[str] = Field(
-        description="The first few, each by its key. So are the next two."
-    )
-    removed_rows: list[str]
-    cells: list[CellChange]
 
 
 def compare(old: Dataset, new: Dataset) -> Changes | None:

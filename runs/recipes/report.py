@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from datetime import datetime
 
+from ...domain.changes import Changes
 from ...domain.errors import NotFound
 from ...domain.recipes import Baseline
 from ...nodes.context import Afterword, RunContext
@@ -12,7 +13,7 @@ from ...nodes.replay.answer import plain
 from ...nodes.replay.replay import Replay, repairs_in
 from ...nodes.replay.rounds import failure_of
 from ...store.recipes import Recipes
-from .changes import Changes, compare
+from .changes import compare
 
 _EXAMPLES = 5
 
@@ -50,7 +51,7 @@ async def afterword(context: RunContext, completed: bool) -> Afterword:
             datasets=replay.datasets(),
         )
         await Recipes(replay.context.scope.workspace.store).set_baseline(
-            recipe.name, request.values, baseline
+            recipe.name, request.values, baseline, request.schedule_id
         )
     about = {
         "recipe": recipe.name,
@@ -61,6 +62,7 @@ async def afterword(context: RunContext, completed: bool) -> Afterword:
             repair.model_dump(exclude={"actions", "places", "labels"}) for repair in repairs
         ],
         "offersVersion": bool(repairs) and completed,
+        "datasets": replay.datasets(),
         "comparedWith": request.baseline.run_id if request.baseline and changes else None,
         "changes": [each.model_dump(by_alias=True) for each in changes],
     }

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from pydantic import ValidationError
 
 from ...domain.errors import ActionError, InvalidInput, NotFound
-from ...domain.recipes import ReplayRequest, Saved
+from ...domain.recipes import Baseline, Recipe, ReplayRequest, Saved
 from ...domain.runs import RunRequest
 from ...store.database import now_ms
 from ...store.recipes import Recipes
@@ -49,6 +49,7 @@ async def prepare_request(
     saved: Saved | None,
     mask: Callable[[str], str],
     zone: str | None,
+    schedule_id: str | None = None,
 ) -> tuple[RunRequest, ReplayRequest | None]:
     """Return the request as it will be stored and, for a replay, what that works from.
 
@@ -66,17 +67,31 @@ async def prepare_request(
     recipe = saved.recipe
     given = {name: mask(value) for name, value in request.parameters.items()}
     usual = request_for(saved, given, request.time_zone or zone)
-    if len(request.files) != len(recipe.attachments):
-        count = len(recipe.attachments)
-        raise InvalidInput(
-            "files", f"{recipe.name} takes {count} attached file{'s' * (count != 1)}"
-        )
+    check_attachments(recipe, request)
     update = {"message": mask(usual.message), "parameters": usual.parameters, "max_step": None}
     update["browser_profile"] = request.browser_profile or usual.browser_profile
     if "ai_agent_id" not in request.model_fields_set:
         update["ai_agent_id"] = usual.ai_agent_id
     values = recipe.parameters | usual.parameters
-    baseline = await Recipes(store).baseline(recipe.name, values)
+    baseline = await _baseline(store, recipe.name, values, schedule_id)
     return request.model_copy(update=update), ReplayRequest(
-        saved=saved, values=values, baseline=baseline
+        saved=saved, values=values, baseline=baseline, schedule_id=schedule_id
     )
+
+
+def check_attachments(recipe: Recipe, request: RunRequest) -> None:
+    if len(request.files) != (count := len(recipe.attachments)):
+        raise InvalidInput(
+            "files", f"{recipe.name} takes {count} attached file{'s' * (count != 1)}"
+        )
+
+
+async def _baseline(
+    store: Store, name: str, values: dict[str, str], schedule_id: str | None
+) -> Baseline | None:
+    found = await Recipes(store).baseline(name, values, schedule_id)
+    if found or not schedule_id:
+        return found
+    # In release 0.1.0 a schedule's runs set the baseline that all replays share.
+    shared = await Recipes(store).baseline(name, values)
+    return shared if shared and await store.schedule_history.of_run(shared.run_id) else None

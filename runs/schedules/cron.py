@@ -1,7 +1,7 @@
 """These functions find when a cron expression next comes round in a time zone."""
 
 from datetime import datetime
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
 from tzlocal import get_localzone_name
@@ -47,6 +47,11 @@ def own_time_zone() -> str:
     if not name:
         raise InvalidInput("timeZone", "is needed, since this machine does not name its own")
     return name
+
+
+def zone_named(name: str) -> str:
+    """Return the zone's own spelling, whatever case it was typed in. This reads many files."""
+    return next((zone for zone in available_timezones() if zone.lower() == name.lower()), name)
 
 
 def _zone(name: str) -> ZoneInfo:

@@ -4,10 +4,12 @@ import html
 import re
 from typing import Any
 
+from ...domain.catalogue import Phrases, translate
 from ...domain.language import language_of
-from ...domain.runs import Status
 from ...domain.schedules import WebhookFormat
 from .notices import Notice
+
+say = Phrases("notices")
 
 _HOSTS: dict[str, WebhookFormat] = {
     "open.feishu.cn": "feishu",
@@ -16,18 +18,7 @@ _HOSTS: dict[str, WebhookFormat] = {
     "qyapi.weixin.qq.com": "wecom",
     "hooks.slack.com": "slack",
 }
-_CHINESE: dict[Status, str] = {
-    "completed": "已完成",
-    "incomplete": "未全部完成",
-    "failed": "失败",
-    "cancelled": "已取消",
-    "waiting": "等待你处理",
-    "interrupted": "已中断",
-}
-_CHANGES = {
-    "en": "{title}: {added} rows added, {removed} removed, {changed} changed",
-    "zh": "{title}：新增 {added} 行，删除 {removed} 行，变化 {changed} 行",
-}
+_EXAMPLES = 5
 _WECOM_BYTES = 2048
 _CHAT_BYTES = 4000
 _CUT = "…"
@@ -51,22 +42,45 @@ def body_for(notice: Notice, kind: WebhookFormat | None) -> dict[str, Any]:
             return notice.model_dump(mode="json", by_alias=True)
 
 
+def headline(notice: Notice) -> str:
+    status = say(language_of(notice.message), notice.status)
+    return f"Handiwork · {notice.schedule_name} · {status}"
+
+
+def news(notice: Notice) -> list[str]:
+    """Return the lines that say why the notice was sent, and then the answer."""
+    language, lines = language_of(notice.message), []
+    if matches := notice.matches:
+        lines += [say(language, "matches", count=matches.count)] * bool(matches.count)
+        for row in matches.rows[:_EXAMPLES]:
+            cells = zip(matches.columns, row, strict=True)
+            lines.append("- " + ", ".join(f"{n}: {v}" for n, v in cells if v is not None))
+    # The answer tells of the changes too, but at its end, which is the first part to be cut.
+    for change in notice.changes or []:
+        if change.differs:
+            counts = change.model_dump(include={"title", "added", "removed", "changed"})
+            lines.append(say(language, "changes", **counts))
+            for cell in change.cells[:_EXAMPLES]:
+                where = ", ".join(filter(None, (cell.row, cell.column)))
+                before, after = ("" if v is None else v for v in (cell.before, cell.after))
+                lines.append(f"- {where}: {before} → {after}")
+    lines += [translate(text, language) for text in (notice.unchecked, notice.error) if text]
+    return [*lines, *(question.text for question in notice.questions), notice.answer or ""]
+
+
+def footer(notice: Notice) -> str:
+    return say(language_of(notice.message), "run", id=notice.run_id)
+
+
 def _text(notice: Notice, limit: int) -> str:
     """Write the notice within `limit` bytes. The answer is cut to fit, and a link never is."""
-    language = language_of(notice.message)
-    chinese = language == "zh"
-    status = _CHINESE[notice.status] if chinese else notice.status
-    head = _no_tags(f"Handiwork · {notice.schedule_name} · {status}")
-    foot = f"{'运行' if chinese else 'Run'} {notice.run_id}"
+    head, foot = _no_tags(headline(notice)), footer(notice)
     for file in notice.artifacts:
         longer = f"{_no_tags(file.name)} {file.url}\n{foot}"
         if len(longer.encode()) <= limit // 2:
             foot = longer
-    # The answer tells of the changes too, but at its end, which is the first part to be cut.
-    said = [_CHANGES[language].format_map(change) for change in notice.changes or []]
-    said += [notice.error, *(question.text for question in notice.questions), notice.answer]
     room = limit - len(f"{head}\n\n\n\n{foot}".encode())
-    body = _fit(_no_tags("\n".join(filter(None, said))), room)
+    body = _fit(_no_tags("\n".join(filter(None, news(notice)))), room)
     return "\n\n".join(filter(None, (head, body, foot)))
 
 

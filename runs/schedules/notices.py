@@ -1,14 +1,11 @@
-"""A notice is what a webhook is told about a run."""
+"""A notice is what a webhook or an email tells about a run."""
 
-from typing import Any
+from pydantic import Field
 
+from ...domain.changes import Changes
 from ...domain.runs import Prompt, Status, Wire
-from ...domain.schedules import Schedule
+from ...domain.schedules import Finding, Matches, Reason, Schedule
 from ...domain.views import FileView, RunDetail
-from ...store.store import Store
-
-# The summary is among an attempt's last few events.
-_LAST_EVENTS = 50
 
 
 class Notice(Wire):
@@ -24,20 +21,21 @@ class Notice(Wire):
     error: str | None
     questions: list[Prompt]
     artifacts: list[FileView]
-    changes: list[dict[str, Any]] | None
-    """A replay lists how each dataset differs from last time. The first one lists nothing."""
+    changes: list[Changes] | None
+    """Each dataset is compared with the schedule's last run. The first run lists nothing."""
+    reasons: list[Reason] = Field(default=[])
+    matches: Matches | None = None
+    unchecked: str | None = None
+    """Why one of the schedule's rules could not be tried."""
 
 
-async def notice_of(store: Store, schedule: Schedule, run: RunDetail, notice_id: str) -> Notice:
-    tail = await store.events.after(run.id, max(0, run.last_seq - _LAST_EVENTS))
-    events = [logged.parse() for logged in tail.events]
-    summaries = [event.data for event in events if event.sub_type == "summary_overview"]
+def notice_of(schedule: Schedule, run: RunDetail, finding: Finding) -> Notice:
     about = {
-        "id": notice_id,
+        "id": finding.ending,
         "schedule_id": schedule.id,
         "schedule_name": schedule.name,
         "recipe": schedule.recipe,
         "run_id": run.id,
-        "changes": summaries[-1].get("replay", {}).get("changes") if summaries else None,
+        "unchecked": finding.problem,
     }
-    return Notice.model_validate(dict(run) | about)
+    return Notice.model_validate(dict(run) | dict(finding) | about)

@@ -39,6 +39,9 @@ async def tick(engine: Engine, schedule_id: str, now: int) -> Run | None:
             except Exception as error:
                 schedule.last_error = f"Skipped: unexpected {type(error).__name__}; see the log."
                 log.exception("Schedule %s was skipped", schedule.id)
+            if run is None:
+                history = engine.store.schedule_history
+                await history.add(schedule.id, "skipped", error=schedule.last_error)
             schedule.next_at = next_time(schedule.cron, schedule.time_zone, now)
             await engine.store.schedules.put(schedule)
             return run
@@ -49,10 +52,10 @@ async def start_run(engine: Engine, schedule: Schedule, key: str | None = None) 
     """Start a run, or raise Conflict on an overlap. The caller locks and saves the schedule."""
     request = await request_for(engine, schedule)
     given_up = await _make_way(engine, schedule.last_run_id) if schedule.last_run_id else None
-    run = await engine.start(request, key)
+    run = await engine.start(request, key, schedule_id=schedule.id)
     schedule.last_run_id, schedule.last_error = run.id, given_up
-    if schedule.webhook:
-        await engine.store.webhooks.add(PendingWebhook(run_id=run.id, schedule_id=schedule.id))
+    await engine.store.schedule_history.add(schedule.id, "run", run_id=run.id)
+    await engine.store.webhooks.add(PendingWebhook(run_id=run.id, schedule_id=schedule.id))
     return run
 
 
@@ -65,7 +68,7 @@ async def request_for(engine: Engine, schedule: Schedule) -> RunRequest:
             request = await engine.recipes.request_for(schedule.recipe, schedule.parameters)
         except NotFound as error:
             raise InvalidInput("recipe", str(error)) from None
-    chosen = {"ai_agent_id", "max_step", "browser_profile", "time_zone"}
+    chosen = {"ai_agent_id", "max_step", "browser_profile", "time_zone", "files"}
     return request.model_copy(update=schedule.model_dump(include=chosen, exclude_none=True))
 
 

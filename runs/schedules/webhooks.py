@@ -12,10 +12,12 @@ from ...domain.addresses import endpoint_of
 from ...domain.errors import ActionError, InvalidInput
 from ...domain.schedules import Webhook
 from ...domain.settings import Settings
+from ...store.database import now_ms
 from ...tools.net.fetch import Fetched, fetch
 from ...tools.net.guard import Guard, look_up
 from ..profiles import HIDDEN
 from .formats import format_for
+from .signing import check_secret, signed
 
 _CALL_SECONDS = 15
 _DNS_SECONDS = 3
@@ -44,16 +46,23 @@ async def check_webhook(settings: Settings, webhook: Webhook) -> Webhook:
             await _guard(settings, url).check(_origin(url))
         except ActionError as error:
             raise InvalidInput("webhook.url", str(error)) from None
-    return Webhook(url=url, format=webhook.format or format_for(host))
+    settled = Webhook(url=url, format=webhook.format or format_for(host), secret=webhook.secret)
+    if webhook.secret == HIDDEN:
+        raise InvalidInput(
+            "webhook.secret", f"{HIDDEN} stands for a hidden part: send the real one"
+        )
+    check_secret(settled)
+    return settled
 
 
 def without_key(webhook: Webhook) -> Webhook:
-    return Webhook(url=f"{_origin(webhook.url)}/{HIDDEN}", format=webhook.format)
+    url = f"{_origin(webhook.url)}/{HIDDEN}"
+    return Webhook(url=url, format=webhook.format, secret=webhook.secret and HIDDEN)
 
 
 async def call(settings: Settings, webhook: Webhook, body: dict[str, Any]) -> Failure | None:
-    url = httpx.URL(webhook.url)
-    headers = {"User-Agent": "Handiwork", "Accept": "*/*"}
+    url, headers, body = signed(webhook, body, now_ms())
+    headers |= {"User-Agent": "Handiwork", "Accept": "*/*"}
     if url.userinfo:
         login = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
         headers["Authorization"] = f"Basic {login}"
@@ -67,15 +76,17 @@ async def call(settings: Settings, webhook: Webhook, body: dict[str, Any]) -> Fa
             max_bytes=_MAX_REPLY_BYTES,
             timeout=_CALL_SECONDS,
         )
-        failure = _judge(webhook, reply)
+        failure = _judge(webhook, url, reply)
     except ActionError as error:
         failure = Failure(str(error))
-    return failure and failure._replace(reason=_scrubbed(failure.reason, url)[:300])
+    return failure and failure._replace(
+        reason=" ".join(_scrubbed(failure.reason, url).split())[:300]
+    )
 
 
-def _judge(webhook: Webhook, reply: Fetched) -> Failure | None:
+def _judge(webhook: Webhook, url: httpx.URL, reply: Fetched) -> Failure | None:
     # Most redirects turn the POST into a GET, whose 200 says nothing about the message.
-    if httpx.URL(reply.url) != httpx.URL(webhook.url):
+    if httpx.URL(reply.url) != url:
         return Failure("It redirects. Give the address that it redirects to.", lasting=True)
     if not 200 <= reply.status < 300:
         passing = reply.status >= 500 or reply.status in (408, 425, 429)

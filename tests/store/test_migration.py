@@ -101,7 +101,7 @@ async def old_database(each_database, settings):
 async def test_everything_arrives_and_no_secret_is_in_the_clear(old_database, settings):
     async with open_store(settings) as store:
         daily, odd = await store.schedules.all()
-        assert daily.model_dump(include=set(SCHEDULE)) == SCHEDULE
+        assert daily.model_dump(include=set(SCHEDULE), exclude={"webhook": {"secret"}}) == SCHEDULE
         assert (odd.message, odd.webhook, odd.last_run_id) == ("a\ufffdb", None, None)
         assert await store.webhooks.all() == [
             PendingWebhook(

@@ -27,6 +27,11 @@ def test_schedules_are_managed_from_the_command_line(monkeypatch):
     assert "paused" in say("pause", made["id"]).output
     assert "09:00" in say("enable", made["id"]).output
     assert f"{made['id']}  查天气" in say("list").output
+    edit = ["edit", made["id"], "--notify", "failure", "--query", "SELECT * FROM result", "--json"]
+    edited = json.loads(say(*edit, "--file", __file__).stdout)
+    assert (edited["notify"]["when"], len(edited["attachments"])) == (["failure", "rows"], 1)
+    assert json.loads(say(*edit, "--clear", "files").stdout)["attachments"] == []
+    assert "edit  files, notify" in say("history", made["id"]).output
     assert say("delete", made["id"]).exit_code == 0
     assert say("list", "--json").stdout == ""
     assert say("pause", made["id"]).exit_code == 1

@@ -70,6 +70,8 @@ def test_text_from_a_page_cannot_mention_anyone(kind):
 
 
 def test_what_changed_comes_before_an_answer_that_may_be_cut():
-    changes = [{"title": "Rainfall", "added": 2, "removed": 0, "changed": 1}]
+    same = {"dataset": "d1", "title": "Wind", "rows": 5, "added": 0, "removed": 0, "changed": 0}
+    same |= {"addedRows": [], "removedRows": [], "cells": []}
+    changes = [same | {"title": "Rainfall", "added": 2, "changed": 1}, same]
     text = body_for(notice(changes=changes, answer="x" * 9000), "slack")["text"]
     assert "Rainfall: 2 rows added, 0 removed, 1 changed\nxxx" in text

@@ -55,7 +55,7 @@ async def test_a_recipe_that_could_never_start_is_refused(app, site):
     await save_recipe(app, site)
     assert await refused(parameters={"town": "lima"}) == "parameters"
     await save_recipe(app, site, attachments=[{"gives": ["upload"]}])
-    assert await refused() == "recipe"
+    assert await refused() == "files"
 
 
 async def test_a_recipe_that_was_deleted_shows_as_the_error(app, site):
