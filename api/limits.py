@@ -52,6 +52,18 @@ class BodyLimit:
         return await self._app(scope, limited, send)
 
 
+async def read_ahead(receive: Receive) -> Receive:
+    """Read the body now, for a library that would turn its refusal into an error of its own."""
+    messages = [await receive()]
+    while messages[-1].get("more_body"):
+        messages.append(await receive())
+
+    async def again() -> Message:
+        return messages.pop(0) if messages else await receive()
+
+    return again
+
+
 def _check_json(body: bytearray) -> None:
     try:
         data = json.loads(body)

@@ -18,7 +18,7 @@ from ..runs.retention import prune_hourly
 from ..runs.schedules.opening import serve_schedules
 from ..tools.browser.finder import check_browser
 from .access import require_token_beyond_loopback
-from .app import create_app
+from .app import close_protocols, create_app
 from .listener import listen
 
 log = logging.getLogger(__name__)
@@ -37,8 +37,9 @@ async def serve(settings: Settings) -> None:
     require_token_beyond_loopback(settings)
     with listen(settings) as listener:
         async with open_engine(settings) as engine:
+            app = create_app(engine)
             config = uvicorn.Config(
-                create_app(engine),
+                app,
                 log_config=None,
                 access_log=False,
                 lifespan="off",
@@ -61,6 +62,7 @@ async def serve(settings: Settings) -> None:
             scheduling.cancel()
             await asyncio.wait([scheduling])
             await engine.stop()
+            await close_protocols(app)
             await serving
 
 

@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from . import agents, doctor, knowledge, logins, look, recipes, schedules, steer, work, worker
+from . import agents, doctor, knowledge, logins, look, mcp, recipes, schedules, steer, work, worker
 
 app = typer.Typer(
     help="Errands in; tables, charts and pages with receipts out.",
@@ -17,7 +17,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (work, look, steer, recipes, schedules, worker, doctor, logins):
+for module in (work, look, steer, recipes, schedules, mcp, worker, doctor, logins):
     app.add_typer(module.app)
 app.add_typer(agents.app, name="agents")
 app.add_typer(knowledge.app)

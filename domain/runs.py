@@ -82,6 +82,9 @@ class RunRequest(Wire):
     time_zone: Annotated[str, AfterValidator(known_zone)] | None = Field(
         default=None, description="The IANA time zone by which the run tells the date."
     )
+    called_by: list[Name] = Field(
+        default=[], max_length=8, description="The runs, on other servers, that led to this one."
+    )
 
 
 class Prompt(Wire):

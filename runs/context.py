@@ -78,7 +78,7 @@ async def _build(services: Services, run: Run, stack: AsyncExitStack) -> RunCont
         replay=replay,
         has_model=has_model,
     )
-    servers = McpServers(settings)
+    servers = McpServers(settings, [*request.called_by, run.id])
     browser = BrowserToolkit(services.chromium, scope)
 
     async def extra_actions() -> Sequence[Action]:

@@ -24,6 +24,12 @@ class Recipes:
         found = await self._where(recipe_versions.c.version == recipes.c.newest_version)
         return sorted(found, key=lambda saved: saved.recipe.name)
 
+    async def revision(self) -> list[tuple[str, int]]:
+        """Return each recipe's name and time of saving, without reading any recipe."""
+        query = select(recipes.c.name, recipe_versions.c.saved_ms).join(recipe_versions)
+        query = query.where(recipe_versions.c.version == recipes.c.newest_version)
+        return await self._store.database.read(lambda c: sorted(map(tuple, c.execute(query))))
+
     async def versions(self, name: str) -> list[Saved]:
         """Return the recipe's versions, oldest first. An unknown name has none."""
         return await self._where(recipes.c.name == name)

@@ -28,6 +28,15 @@ class RecipeLibrary:
         """Return the newest version of each recipe."""
         return await self._stored.all()
 
+    async def revision(self) -> object:
+        """Return a value that changes whenever a recipe is saved or removed."""
+        return await self._stored.revision()
+
+    def only_reads(self, recipe: Recipe) -> bool:
+        from .reading_only import only_reads  # This imports every tool, which takes seconds.
+
+        return only_reads(recipe)
+
     async def get(self, name: str) -> Saved:
         return await self._stored.get(name)
 

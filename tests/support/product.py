@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 import uvicorn
 
-from handiwork.api.app import create_app
+from handiwork.api.app import close_protocols, create_app
 from handiwork.runs.opening import open_engine
 
 from .http import free_port
@@ -167,6 +167,7 @@ async def serving(settings, chromium):
             yield client
         finally:
             await engine.stop()
+            await close_protocols(config.app)
             server.should_exit = True
             await task
             engine.services.chromium = own

@@ -1,8 +1,10 @@
 """One server for the length of a run: reconnects, and repeats only what is safe to repeat."""
 
 import asyncio
+from collections.abc import Sequence
 from typing import Any
 
+from ...domain.callers import CALLED_BY
 from ...domain.settings import Settings
 from ...domain.settings.connectors import VARIABLE
 from .failures import Garbled, Refused, Unanswered, Unsent
@@ -13,8 +15,10 @@ _MOST_PAGES = 100
 
 
 class Connection:
-    def __init__(self, settings: Settings, name: str) -> None:
+    def __init__(self, settings: Settings, name: str, callers: Sequence[str] = ()) -> None:
+        """`callers` are the ids of this run and of those that led to it."""
         self._settings = settings
+        self._meta = {"_meta": {CALLED_BY: list(callers)}} if callers else {}
         self.name = name
         self.server = settings.mcp_servers[name]
         self.sessions = 0
@@ -41,7 +45,7 @@ class Connection:
 
     async def call(self, tool: str, arguments: dict[str, Any], *, repeatable: bool) -> Any:
         """The raw result. Raises Unsent, Unanswered or Refused."""
-        parameters = {"name": tool, "arguments": arguments}
+        parameters = {"name": tool, "arguments": arguments, **self._meta}
         return await self._ask("tools/call", parameters, repeatable=repeatable)
 
     async def close(self) -> None:

@@ -17,10 +17,10 @@ from .tool import Tool
 class McpServers:
     """One per run. Making one is free: the servers start when their actions are first wanted."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, callers: Sequence[str] = ()) -> None:
         self._settings = settings
         self.connections = {
-            name: Connection(settings, name)
+            name: Connection(settings, name, callers)
             for name, server in settings.mcp_servers.items()
             if not server.disabled
         }

@@ -159,7 +159,7 @@ async def test_the_key_is_never_returned_logged_or_stored_in_the_clear(app, site
     schedule = await finished(app, site, reply, "wecom")
     await send(app, 0)
     after = await look(app, schedule)
-    assert after["webhook"] == {"url": f"{site.url}/***", "format": "wecom"}
+    assert after["webhook"] == {"url": f"{site.url}/***", "format": "wecom", "secret": None}
     assert "webhook" in after["lastError"] and "webhook" in caplog.text
     assert KEY not in (await app.get(SCHEDULES)).text + caplog.text
     files = [path for path in app.engine.services.settings.home.rglob("*") if path.is_file()]

@@ -1,0 +1,1 @@
+"""The MCP server hands errands and recipes to other programs as tools."""
