@@ -18,6 +18,7 @@ from .values.captions import apply_caption, apply_unit, read_caption
 from .values.cells import Ambiguous, Locale, Typed, add_note
 from .values.quantities import Mark
 from .values.text import HAN, bare, is_blank, is_missing, plain, tidy, tidy_all
+from .values.weekdays import align_years
 
 _URL = re.compile(r"https?://\S+")
 
@@ -115,6 +116,7 @@ def _typed(
         if typed and (strays := _strays(texts[place], typed)):
             add_note(typed[0].column, say(locale.language, "strays", len(strays), examples(strays)))
         made += [(place, t) for t in typed or [_text(name, texts[place], pinned.get(place), note)]]
+    align_years([(typed, texts[place]) for place, typed in made], locale.language)
     return made
 
 

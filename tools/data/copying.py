@@ -63,6 +63,8 @@ def datasets_of(
             today=today,
             language=language,
             stated_unit=unit,
+            # Where code cannot tell which columns it is for, readers are at least told of it.
+            notes=[say(language, "stated", unit)] if unit and not read_caption(unit) else [],
         )
         for title, headers, rows, sources, unit in made
     ]

@@ -88,7 +88,7 @@ def _fitted(fact: Fact, before: str, after: str, sources: Sources) -> tuple[Fact
     if converted(own.number, own.unit, typed.unit) != own.number or (
         own.scale != typed.scale and 1 not in (own.scale, typed.scale)
     ):
-        raise FormulaError(f"It prints as {shown}. Type no unit beside it; convert() changes it.")
+        raise FormulaError(f"It prints as {shown}. Type no unit beside it, such as {typed.unit!r}.")
     if typed.scale > own.scale and typed.scale not in sources.scales_for(fact.origins):
         raise FormulaError(f"It prints as {shown}, and the sources state no such multiple for it.")
     if typed.unit == "%" and not own.unit and not re.search(r"%|\b100\b", fact.name):

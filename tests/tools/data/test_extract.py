@@ -280,3 +280,11 @@ async def test_ranks_above_labels_and_wrapped_sentences_are_verified(scope):
     rows = [{"passage": " … ".join(row), "values": row} for row in rows]
     dataset = await rows_from(scope, Document.from_text(text, URL), ["#", "Item", "Sold"], rows)
     assert dataset.outline().unverified == 0
+
+
+async def test_watts_beside_a_price_stay_watts_and_an_unplaced_unit_is_noted(scope):
+    html = "<p>Measured in rig B.<table><tr><th>Spec<th>X"
+    html += "<tr><td>Price<td>$599<tr><td>Power<td>200 W"
+    [dataset] = await copied(scope, html, tables=[{}], unit="Measured in rig B")
+    assert [value for value in dataset.rows[1][1:] if value] in ([200], ["200 W"])
+    assert "Measured in rig B" in dataset.notes[0]

@@ -37,7 +37,9 @@ def with_letters_read(
         # A multiple cannot be trusted here: 1.5M under "Size", 5k under "Distance".
         odd = sorted(letter for letter in multiples if len(letter) == 1 and letter.isascii())
         return found, Doubt(odd[0], "text") if odd else None
-    money = any(map(is_currency, units | {heading.unit or ""}))
+    # A plain price beside "200 W" proves nothing: the column may list one product's properties.
+    scaled = {unit for scale, unit in spellings if scale and unit}
+    money = any(map(is_currency, scaled | {heading.unit or ""}))
     # Tonnes and watts are sold and counted too, so only other multiples can outweigh them.
     counted = (meaning == "amount" and letters != {"t"}) or money
     if counted or len({letter.lower() for letter in letters | multiples}) > 1:
