@@ -25,7 +25,7 @@ def agreement(
     if len(found) > 1 and isinstance(typed, Amount):
         # Among the figures of a text, nothing says which one was meant.
         return "different" if set(found) == {"different"} else "unclear"
-    return min(found, key=_BEST_FIRST.index, default="unclear")
+    return min(found, key=_BEST_FIRST.index) if found else "unclear"
 
 
 def _agreement(
