@@ -97,6 +97,9 @@ class RowStep(Step):
     others: dict[str, str | None] = Field(
         default={}, description="What its form's other fields hold. Null stands for anything."
     )
+    controls: list[str] | None = Field(
+        default=None, description="The fields that its page may have, unless they vary."
+    )
     reads: list[str] = Field(default=[], description="The fields that a `read` step finds.")
 
 

@@ -11,8 +11,9 @@ from ...domain.journal import Entry
 from ...domain.procedures import FieldMap, Learnt, Loop
 from ...domain.threads import in_thread
 from ...tools.procedures.bindings import ADDRESS_ARGUMENT
+from ...tools.procedures.contradictions import contradicts
 from ...tools.procedures.fields import read_field
-from ...tools.procedures.learning import contradicts, learn
+from ...tools.procedures.learning import learn
 from ...tools.procedures.lessons import Lesson, TakenAction
 from ...tools.procedures.text import contains, is_same_value
 from ...tools.procedures.traces import trace_of

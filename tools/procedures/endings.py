@@ -61,11 +61,7 @@ class Outcome:
 
 def outcome_of(trace: Trace) -> Outcome:
     lesson = trace.lesson
-    before = (
-        (lesson.pages[trace.sends[-1].page] if trace.sends[-1].page >= 0 else Page())
-        if trace.sends
-        else None
-    )
+    before = trace.page_before(trace.sends[-1]) if trace.sends else None
     writes = [write for taken in trace.sends for write in taken.writes]
     return Outcome(lesson.row, lesson.pages[-1] if lesson.pages else Page(), before, writes)
 

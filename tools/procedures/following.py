@@ -16,11 +16,10 @@ from .bindings import ADDRESS_ARGUMENT
 from .endings import Outcome, empty_cells, fits
 from .fields import read_field, unfamiliar
 from .formats import Row
-from .forms import Entered, check_fields, check_form
+from .forms import Entered, check_fields, check_form, check_target
 from .lessons import TakenAction, Unsure
 from .plans import Plan, Planned, plan
 from .surface import Surface
-from .traces import would_send
 from .ways import CHECKED
 
 _PATIENCE, _LONG_PATIENCE, _PAUSE = 1.5, 10.0, 0.25
@@ -161,9 +160,8 @@ class Following:
                 raise Unsure(f"The action {planned.do} takes no element.")
             index = await surface.find(element, planned.name, planned.context)
             call.arguments[traits.elements[0]] = index
-            if planned.ticked is not None and planned.ticked == (
-                await surface.shown_by(index) == CHECKED
-            ):
+            is_on = planned.ticked is not None and await surface.shown_by(index) == CHECKED
+            if planned.ticked == is_on:
                 self._entered.append(Entered(planned, call, traits))
                 return None
         elif call.arguments.keys() & {*traits.elements}:
@@ -179,34 +177,12 @@ class Following:
 
     async def _check(self, planned: Planned, intent: Intent) -> None:
         step = planned.step
-        for (part, element), target in zip(
-            step.find.items(), intent.targets.values(), strict=False
-        ):
-            is_named = part == "element" or not planned.name or planned.name.fits(target.name)
-            if (
-                not is_named
-                or target.role != element.role
-                or element.origin not in ("", target.origin)
-            ):
-                raise ActionError(
-                    f'The {target.role} "{target.name}" at {target.origin} is not the one meant.'
-                )
-        if len(intent.targets) < len(step.find):
-            raise ActionError("What the step acts on is not there.")
-        if (intent.risk and not step.risk) or (
-            would_send(intent) and not (step.sends or step.form or step.risk)
-        ):
-            raise Unsure(
-                f"It would now do more than for the rows seen: it {intent.risk or 'sends a form'}."
-            )
+        check_target(planned, intent)
         if not step.enters and (step.sends or intent.sends != "nothing" or intent.form):
             await check_fields(self._entered, self.surface)
             if step.sends:
-                check_form(
-                    step,
-                    [each.name.text for each in self.done if each.step.enters and each.name],
-                    intent,
-                )
+                entered = [each.name.text for each in self.done if each.step.enters and each.name]
+                check_form(step, entered, intent, await self._look())
 
     async def _look(self) -> Page:
         if self._page is None:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from ...domain.actions import Call, Intent, Traits
 from ...domain.errors import ActionError
+from ...domain.pages import Page
 from ...domain.procedures import RowStep
 from .lessons import Unsure
 from .plans import Planned
 from .surface import Surface
-from .text import contains, is_same_entry
+from .text import contains, is_same_entry, skeleton
+from .traces import would_send
 from .ways import CHECKED
 
 _NUMBERED = re.compile(r" \(\d+\)$")
@@ -20,6 +22,30 @@ class Entered(NamedTuple):
     planned: Planned
     call: Call
     traits: Traits
+
+
+def check_target(planned: Planned, intent: Intent) -> None:
+    """The step must act on what it was learnt on, and do no more than it did then."""
+    step, targets = planned.step, intent.targets.values()
+    if len(targets) < len(step.find):
+        raise ActionError("What the step acts on is not there.")
+    for (part, element), target in zip(step.find.items(), targets, strict=False):
+        is_named = part == "element" or not planned.name or planned.name.fits(target.name)
+        if not (is_named and target.role == element.role and element.origin in ("", target.origin)):
+            raise ActionError(
+                f'The {target.role} "{target.name}" at {target.origin} is not the one meant.'
+            )
+    may_send = step.sends or step.form or step.risk
+    if (intent.risk and not step.risk) or (would_send(intent) and not may_send):
+        raise Unsure(
+            f"It would now do more than for the rows seen: it {intent.risk or 'sends a form'}."
+        )
+
+
+def new_fields(step: RowStep, page: Page) -> list[str]:
+    """Return the labels of the page's fields that the rows seen so far did not have."""
+    known = step.controls
+    return [] if known is None else [name for name in page.controls if skeleton(name) not in known]
 
 
 async def check_fields(entered: Sequence[Entered], surface: Surface) -> None:
@@ -41,8 +67,10 @@ async def check_fields(entered: Sequence[Entered], surface: Surface) -> None:
             raise Unsure(f"{label} holds {shown[:100]!r}, which is not this row's value.")
 
 
-def check_form(step: RowStep, entered: Collection[str], intent: Intent) -> None:
-    """A field that this row does not fill in must not hold what the last row left in it."""
+def check_form(step: RowStep, entered: Collection[str], intent: Intent, page: Page) -> None:
+    """A field that this row does not fill in must be a known one, and hold what it always did."""
+    if new := new_fields(step, page):
+        raise Unsure(f"The form has a field that no row seen so far had: {new[0]}")
     for target in intent.targets.values():
         for label in target.form.keys() | step.others.keys():
             held, usual = target.form.get(label, ""), step.others.get(label, "")

@@ -17,7 +17,7 @@ from .lessons import TODAY, Lesson
 from .templates import templates_for
 from .text import is_same_entry
 from .traces import is_entry, trace_of
-from .ways import CHECKED, NAME
+from .ways import CHECKED, CONTEXT, NAME, TICKED
 
 
 class GrantedRow(BaseModel):
@@ -58,7 +58,7 @@ class Grant(BaseModel):
             label = step.binds[NAME][0].text if step.enters and NAME in step.binds else None
             for part, bindings in step.binds.items():
                 if columns_of(bindings) and (part != NAME or not step.enters):
-                    key = label if label and part in ("text", "ticked") else part
+                    key = label if label and part in ("text", TICKED) else part
                     grant.placed.setdefault(key, []).extend([*bindings, *(step.holds or [])])
                 elif part == "text" and label:
                     grant.placed.setdefault(label, []).extend(bindings)
@@ -101,13 +101,10 @@ class Grant(BaseModel):
         if only_enters and intent.risk is None and intent.sends == "nothing":
             return True
         held = {label: text for target in targets for label, text in target.form.items()}
-        return any(self._is_step(step, call, intent, row) for step in self.steps) and (
-            intent.form is None
-            or all(
-                self._may_hold(label, held.get(label, ""), row)
-                for label in {*held, *self._labels()}
-            )
-        )
+        if not any(self._is_step(step, call, intent, row) for step in self.steps):
+            return False
+        labels = {*held, *self._labels()} if intent.form else ()
+        return all(self._may_hold(label, held.get(label, ""), row) for label in labels)
 
     def _labels(self) -> list[str]:
         """The placed fields must be there, unless the rows go through several forms."""
@@ -130,16 +127,14 @@ class Grant(BaseModel):
             return False
         target = next(iter(intent.targets.values()), None)
         given = {name: str(value) for name, value in call.arguments.items()}
-        given |= {NAME: target.name, "element.context": target.context} if target else {}
-        return all(
-            call.arguments.get(name) == value
-            for name, value in step.arguments.items()
-            if name not in step.binds
-        ) and all(
-            row.gives(_by_columns(bindings), given.get(part, ""), part)
-            for part, bindings in step.binds.items()
-            if part != "ticked"
-        )
+        given |= {NAME: target.name, CONTEXT: target.context} if target else {}
+        constants = {
+            name: step.arguments[name] for name in step.arguments.keys() - step.binds.keys()
+        }
+        if any(call.arguments.get(name) != value for name, value in constants.items()):
+            return False
+        bound = ((part, each) for part, each in step.binds.items() if part != TICKED)
+        return all(row.gives(_by_columns(each), given.get(part, ""), part) for part, each in bound)
 
     def _may_hold(self, label: str, held: str, row: GrantedRow) -> bool:
         if held == CHECKED:

@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import date
 
 from ...domain.procedures import BLANK, FieldMap, Learnt, Way
+from .contradictions import contradicts
 from .endings import learn_endings
 from .fields import Reading, learn_field
-from .lessons import TODAY, Lesson, Unsure
-from .plans import Planned, plan
-from .text import is_same_entry
-from .traces import Trace, is_entry, trace_of
-from .ways import CHECKED, Draft, Unlike, bound_columns, draft_way
+from .lessons import TODAY, Lesson
+from .traces import Trace, trace_of
+from .ways import Draft, Unlike, bound_columns, draft_way
 
 _AGREEMENTS_PER_CONTRADICTION = 4
 _ROWS_IF_UNEXPLAINED = 4
@@ -25,7 +23,8 @@ def learn(
     good = [trace for trace in traces if trace.lesson.success and not trace.sent_again]
     drafts = _drafts(good, variety, fields)
     trusted = [draft for draft in drafts if _is_trusted(draft, good)]
-    trusted.sort(key=lambda draft: -len(draft.traces))
+    # A longer way of sending goes first, because it yields where its further fields are missing.
+    trusted.sort(key=lambda draft: (-len(draft.way.steps) * draft.way.sends, -len(draft.traces)))
     stops = {id(trace): draft.stops for draft in drafts for trace in draft.traces}
     ways = [*stored.ways, *(draft.way for draft in trusted)]
     maps = {
@@ -53,54 +52,6 @@ def first_way(lesson: Lesson, fields: Sequence[str]) -> Way | None:
     with suppress(Unlike):
         return draft_way([trace_of(lesson, must_write=not fields)], {}, fields).way
     return None
-
-
-def contradicts(trace: Trace, way: Way) -> bool:
-    """Say whether the way would have gone through for this row, and have done something else."""
-    try:
-        steps = plan(way, trace.lesson.row, date.fromisoformat(trace.lesson.row[TODAY].text)).steps
-    except Unsure:
-        return False
-    names = [each.name.text for each in steps if each.name]
-    used = {taken.target.name for taken in trace.lesson.actions}
-    if not all(name in used or trace.showed(name) for name in names):
-        return False
-    if trace.lesson.disputes:
-        return True
-    stretches = [stretch for stretch in trace.stretches if not stretch.is_login]
-    held = {label: text for stretch in stretches for label, text in (stretch.form or {}).items()}
-    entered = {taken.target.name: taken for s in stretches for taken in s.entries.values()}
-    foretold = {each.name.text: each for each in steps if each.step.enters and each.name}
-    for name, each in foretold.items():
-        typed = entered[name].call.arguments.get("text", CHECKED) if name in entered else None
-        if not _is_foretold(each, typed, held.get(name)):
-            return True
-    usual = {label: text for each in steps for label, text in each.step.others.items()}
-    if any(
-        held.get(name, name) != usual.get(name, "") for name in entered.keys() - foretold.keys()
-    ):
-        return True
-    pressed = {
-        each.name.text
-        for each in steps
-        if each.step.sends and "element" in each.step.find and each.name
-    }
-    sent = {d.target.name for d in trace.sends if d.traits.elements and not is_entry(d)}
-    return bool(pressed and sent) and not any(name in each for name in pressed for each in sent)
-
-
-def _is_foretold(planned: Planned, typed: str | None, held: str | None) -> bool:
-    if "text" in planned.arguments:
-        wanted = (planned.arguments["text"], planned.holds or "")
-        return any(
-            is_same_entry(a, b)
-            for a in (typed, held or typed or "")
-            for b in wanted
-            if a is not None
-        )
-    return (CHECKED in (held, typed)) == (planned.ticked is not False) or (
-        planned.ticked is False and held is None
-    )
 
 
 def _drafts(

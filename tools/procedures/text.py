@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from .blanks import escaped
 from .formats import Row, forms_of
+from .lessons import TODAY
 
 _LETTER = r"[^\W\d_\u2e80-\u9fff\uac00-\ud7af]"
 _TOKEN = re.compile(rf"{_LETTER}+|\d+|.", re.DOTALL)
@@ -76,6 +77,7 @@ def with_blanks(text: str, row: Row) -> str:
     forms = {
         form: f"${{{column}|{name}}}" if name else f"${{{column}}}"
         for column, cell in reversed([*row.items()])
+        if column != TODAY  # A date on a page is the record's, even if it happens to be today's.
         for name, form in reversed(forms_of(cell).items())
         if form in text and (len(form) >= _SHORTEST_BLANK or not form.isascii())
     }

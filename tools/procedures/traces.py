@@ -71,6 +71,9 @@ class Trace:
     def has_sent(self, taken: TakenAction) -> bool:
         return any(taken is each for each in self.sends)
 
+    def page_before(self, taken: TakenAction) -> Page:
+        return self.lesson.pages[taken.page] if taken.page >= 0 else Page()
+
     def showed(self, name: str) -> bool:
         return any(name in page.text or name in page.controls for page in self.lesson.pages)
 

@@ -8,7 +8,7 @@ from ...domain.procedures import READ, Binding, Element, Part, RowStep, Way
 from .bindings import Example, columns_of, explain
 from .blanks import escaped
 from .lessons import TODAY, TakenAction
-from .text import is_same_entry
+from .text import is_same_entry, skeleton
 from .traces import Slot, Stretch, Trace
 
 NAME, CONTEXT, TICKED = "element.name", "element.context", "ticked"
@@ -93,7 +93,13 @@ class _Builder:
         if moves := [stretch.move for stretch in stretches if stretch.move]:
             step = self._step(list(zip(self.traces, moves, strict=True)))
             step.others = _other_fields(stretches)
+            step.controls = self._controls(moves) if step.sends else None
             self.steps.append(step)
+
+    def _controls(self, moves: Sequence[TakenAction]) -> list[str] | None:
+        pages = (trace.page_before(move) for trace, move in zip(self.traces, moves, strict=True))
+        seen = {frozenset(map(skeleton, page.controls)) for page in pages}
+        return sorted(seen.pop()) if len(seen) == 1 else None
 
     def _entry(self, slot: Slot, stretches: Sequence[Stretch]) -> RowStep:
         pairs = list(zip(self.traces, stretches, strict=True))

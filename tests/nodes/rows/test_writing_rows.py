@@ -161,3 +161,25 @@ async def test_signing_in_again_becomes_a_way_of_its_own(app, model, site):
     assert await job.run() == "completed"
     assert club.has_each_once()
     assert (len(logins), sum(">Sign in" in chat.last for chat in model.chats)) == (4, 2)
+
+
+async def test_a_field_that_only_some_rows_have_is_never_passed_over(app, model, site):
+    club = Club(site, 12)
+    reveal = "onchange=\"document.querySelector('#pony').hidden = this.value != 'Polo'\""
+    pony = "<label id=pony hidden>Pony <input name=pony></label><button>"
+    club.FORM = club.FORM.replace("name=sport", f"name=sport {reveal}").replace("<button>", pony)
+    for n, row in enumerate(club.rows):
+        row["Sport"] = "Polo" if n in (4, 6, 9, 11) else ["Judo", "Golf"][n % 2]
+
+    def turn(chat, row):
+        actions = club.turn(chat, row)
+        if isinstance(actions, list) and row["Sport"] == "Polo":
+            return [fill("Pony", "Hired"), click("Save")] if ">Pony" in chat.last else actions[:-1]
+        return actions
+
+    job = club.job(app, model)
+    job.turn = turn
+    assert await job.run() == "completed"
+    assert club.has_each_once()
+    assert all((post["pony"] == "Hired") == (post["sport"] == "Polo") for post in club.posts)
+    assert "Guest 011" not in job.by_model

@@ -4,6 +4,7 @@ from handiwork.domain.errors import ActionError
 from handiwork.tools.browser.surface import BrowserSurface
 from handiwork.tools.browser.toolkit import BrowserToolkit
 from handiwork.tools.procedures.fields import Reading, learn_field, read_field
+from handiwork.tools.procedures.formats import Cell
 
 VALUES = ["12.50", "7.25", "1,300.00"]
 
@@ -90,3 +91,10 @@ async def test_a_secret_is_masked_and_the_values_beside_it_are_still_found(outli
     page = await outline("<p>Key <b>hunter2-hunter2</b><dl><dt>Plan<dd>Gold</dl>")
     assert "hunter2" not in repr(page)
     assert [page.text_of(box) for box in page.boxes if box.label == "Plan"] == ["Gold"]
+
+
+async def test_the_day_of_the_lessons_is_no_part_of_a_place(outline):
+    pages = [await outline(f"<p>Date: 2027-03-09<pre>The code is E{n}.</pre>") for n in (1, 2, 3)]
+    then = {"today": Cell("2027-03-09")}
+    known = learn_field([Reading(then, pages[0], "E1"), Reading(then, pages[1], "E2")])
+    assert read_field("Code", known, pages[2], {}) == "E3"
