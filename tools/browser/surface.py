@@ -26,8 +26,6 @@ _BLANK = "about:blank"
 # The browser's driver keeps every request of a tab for as long as that tab is open.
 _ROWS_PER_TAB = 200
 _SESSION = "() => [origin, Object.entries(sessionStorage)]"
-_SHOWN = """field => handiwork.tickOf(field) ||
-    (handiwork.readBack(field).hiddenLength === null ? handiwork.shownBy(field) : null)"""
 
 
 class BrowserSurface(Surface):
@@ -150,7 +148,7 @@ class BrowserSurface(Surface):
         return index
 
     async def shown_by(self, index: int) -> str | None:
-        shown = await (await self._browser.element(index)).call(_SHOWN)
+        shown = await (await self._browser.element(index)).run("entryShown")
         return shown and self._browser.scope.secrets.mask(shown)
 
     async def login(self) -> Any:

@@ -1,7 +1,8 @@
 // The whole page as text, with the element that holds each part. Fields are found in it by label.
 
-import { heldBy } from "./controls.js";
-import { childrenOf, hasInk, isClippedAway, tidy, UNREAD } from "./dom.js";
+import { heldBy, tickOf } from "./controls.js";
+import { childrenOf, hasInk, isClippedAway, lineage, textOf, tidy, UNREAD } from "./dom.js";
+import { readBack } from "./fields.js";
 import { nameOf } from "./names.js";
 
 const OUTLINE_CHARACTERS = 300_000;
@@ -110,4 +111,15 @@ export function outlinePage() {
     ({ initiatorType, name }) => /^(fetch|xmlhttprequest)$/.test(initiatorType) && new URL(name).hostname.endsWith(site),
   ).length;
   return { fetches, title: tidy(document.title), text, boxes, controls, framed };
+}
+
+/** What a field shows before its form is sent; null for a password. @param {Element} field */
+export function entryShown(field) {
+  const { value, hiddenLength } = readBack(field);
+  if (hiddenLength !== null) return null;
+  const own = tickOf(field) || value || textOf(field);
+  if (own || !field.matches("[role=combobox],[readonly]")) return own;
+  // A menu that a script draws often keeps its field empty, and shows the choice beside it.
+  const around = [...lineage(field)].slice(1, 4).map((outer) => textOf(outer));
+  return around.find(Boolean) ?? "";
 }
