@@ -65,6 +65,9 @@ async def assign_row(
         handed.actions, handed.pages = following.actions, following.pages
         handed.foretold = hand.foretold
         handed.sent = any(each.step.sends for each in following.done)
+        # A second click would undo a tick, so the model gets such a form unfilled.
+        if not handed.sent and any(each.ticked is not None for each in following.done):
+            handed.actions, handed.pages = [], []
     if hand:
         journal.close_row(hand.task, row)
     await (surface.hand_over() if handed.actions else surface.begin(blank=True))

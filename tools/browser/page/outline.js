@@ -1,9 +1,10 @@
 // The whole page as text, with the element that holds each part. Fields are found in it by label.
 
 import { heldBy, tickOf } from "./controls.js";
-import { childrenOf, hasInk, isClippedAway, lineage, textOf, tidy, UNREAD } from "./dom.js";
+import { childrenOf, hasInk, isClippedAway, lineage, tidy, UNREAD } from "./dom.js";
 import { readBack } from "./fields.js";
 import { nameOf } from "./names.js";
+import { textOf } from "./text.js";
 
 const OUTLINE_CHARACTERS = 300_000;
 const OUTLINE_HEADINGS = /^(h[1-6]|caption|legend)$/;
