@@ -48,7 +48,7 @@ async def serving_metrics(engine: Engine) -> AsyncIterator[None]:
     app.state.engine = engine
     app.include_router(router)
     app.include_router(health.router)
-    app.add_middleware(AccessControl, settings=settings)
+    app.add_middleware(AccessControl, settings=settings, home=engine)
     server = _Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
     with listen(settings) as listener:
         serving = asyncio.create_task(server.serve([listener]))

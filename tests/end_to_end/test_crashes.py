@@ -59,6 +59,7 @@ async def test_an_approval_survives_a_kill_and_repeats_nothing_of_its_batch(mode
         "<button onclick=\"fetch('/count')\">Count</button>"
         "<button onclick=\"fetch('/order')\">Delete</button>"
     )
+    site.pages["/count"] = site.pages["/order"] = "Done."
     model.script = Cast(browser=[go(site.url), [click("Count"), click("Delete")]])
     async with forked_server(model) as server:
         run = (await server.client.run(agent="browser")).run_id

@@ -12,7 +12,7 @@ from handiwork.domain.settings import Settings
 from handiwork.runs.opening import open_engine, open_worker
 from handiwork.runs.temporal.worker import _Attempts
 from handiwork.store.database import APPLICATION
-from support.cast import Cast, Gate, done, step
+from support.cast import Cast, Gate, done
 from support.http import free_port
 from support.product import START, until
 
@@ -78,8 +78,8 @@ async def test_a_run_is_paused_corrected_and_resumed_from_any_server(
     cluster, serve, workers, model
 ):
     one, two, _ = await serve(), await serve(), await workers(1)
-    gate = Gate({"create_file": {"name": "城市.txt", "text": "上海"}})
-    model.script = lambda chat: step(done("Shanghai.") if "改成上海" in chat.text else gate(chat))
+    stale, fresh = ({"create_file": {"name": f"{c}.txt", "text": c}} for c in ("北京", "上海"))
+    model.script = Cast(worker=[gate := Gate(stale), [fresh, done("Shanghai.")]])
     run = await one.begin(agent="tools")
     await until(gate.reached.is_set)
     await two.post(f"/api/v1/runs/{run}/pause")
