@@ -25,13 +25,12 @@ from ..loop.handover import hand_over
 from ..loop.observe import look
 from ..markdown import excerpt
 from ..procedure.script import Act, AimAgain, Misfit, Stage
-from ..recorded import RecordedAction, action_at, begun_actions, reads_a_list, successful
+from ..recorded import RecordedAction, action_at, begun_actions, successful
 from . import first_release, repairs
 from .calls import Aimed, call_for, offered_action
 from .checks import check_short_list, products
 from .models import model_failed
 from .outages import Outage, outage_behind, outage_of_page
-from .pagers import has_next_page
 from .replay import Replay
 from .task import RecipeTask
 
@@ -178,15 +177,6 @@ class RecipeScript:
         made = await products(workspace, step, [action])
         for name, expected in step.makes.items() if chosen.without_pager else ():
             check_short_list(await workspace.dataset(made[name]), expected)
-        had_one_page = reads_a_list(action.traits) and not (step.arguments or "next" in step.find)
-        if had_one_page and await has_next_page(
-            await self._context.environment(self._task.sub_task)
-        ):
-            for name, expected in step.makes.items():
-                if expected.rows != len((await workspace.dataset(made[name])).rows):
-                    raise ActionError(
-                        "The list now has further pages, which the step does not turn."
-                    )
         await self._replay.bind(made)
 
     async def _stop_if_down(self, at: int) -> None:

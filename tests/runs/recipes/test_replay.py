@@ -139,7 +139,7 @@ async def test_a_chart_whose_spec_no_longer_fits_stops_and_can_be_repaired(
     }
 
 
-async def test_a_list_that_has_gained_pages_is_not_taken_for_the_whole(app, model, weather):
+async def test_a_list_that_has_gained_pages_is_read_to_its_end(app, model, weather):
     weather.edits = [
         ("<a class=more", "<a hidden"),
         ("</table>", "<tr><td>Sun<td>1 °C<td>0 °C</table>"),
@@ -150,7 +150,9 @@ async def test_a_list_that_has_gained_pages_is_not_taken_for_the_whole(app, mode
     weather.edits.pop()
     assert (await replay(app)).status == "completed"
     weather.edits = []
-    assert "further pages" in reason(await replay(app))
+    events = await replay(app)
+    assert await last_rows(app, events) == weather.rows("x")
+    assert [(each["added"], each["removed"]) for each in report(events)["changes"]] == [(3, 0)]
 
 
 @pytest.fixture
