@@ -12,10 +12,11 @@ export function dayOn(cell) {
 /** The cells of a month, if they are the element's children or fill its rows. @param {Element} element */
 export function daysIn(element) {
   const count = element.childElementCount;
+  if (count < 4) return null;
   const isWeek = (/** @type {Element | null} */ row) =>
     row && Math.abs(row.childElementCount - WEEK - 0.5) < 1;
   const inWeeks =
-    count >= 4 && count <= 8 && isWeek(element.firstElementChild?.nextElementSibling ?? null);
+    count <= 8 && isWeek(element.firstElementChild?.nextElementSibling ?? null);
   if (!inWeeks && (count < 4 * WEEK || count > 8 * WEEK || element.matches("select,tbody")))
     return null;
   const children = [...element.querySelectorAll(inWeeks ? ":scope > * > *" : ":scope > *")];

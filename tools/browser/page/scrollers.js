@@ -10,6 +10,7 @@ const FARTHEST_WHEEL_BOX = 8;
 
 /** @param {Element} element @param {CSSStyleDeclaration} style */
 export function scrollsItself(element, style) {
+  if (style.overflow === "visible") return false;
   return scrollsAlong(element, style, "y") || scrollsAlong(element, style, "x");
 }
 

@@ -123,6 +123,7 @@ function isLifted(element) {
  * @param {Element} element @param {CSSStyleDeclaration} style @param {string} preceding
  */
 export function raisedFigure(element, style, preceding) {
+  if (!/\d\.?\s*$/.test(preceding)) return null;
   const before = preceding.replace(/[\v\f]/g, "");
   if (!/\d\.?\s?$/.test(before) || element.childElementCount > 1) return null;
   const digits = element.textContent?.trim() ?? "";

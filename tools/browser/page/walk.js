@@ -112,7 +112,7 @@ export class Walk extends Transcript {
     if (raised !== null) return this.append(raised);
 
     const inner = settingInside(element, style, rect, { ...outer, clip });
-    if (!outer.charted && element.matches(CHARTS) && readChart(element)) {
+    if (!outer.flat && !outer.charted && element.matches(CHARTS) && readChart(element)) {
       this.charts.add(element);
       inner.charted = true;
     }
