@@ -42,7 +42,7 @@ def untranslated() -> dict[str, Path]:
 def unused() -> list[str]:
     nodes = (node for tree in modules().values() for node in ast.walk(tree))
     written = {line for node in nodes for line in _lines(node)}
-    own = translations().keys() - translations("libraries").keys()
+    own = translations().keys() - {*translations("libraries"), *translations("composed")}
     return sorted(own - written)
 
 

@@ -5,6 +5,7 @@ and warnings, which are raised in English and translated where they leave the se
 """
 
 from .messages import translate
-from .phrasebook import Phrases, phrase_table
+from .phrasebook import Phrases
+from .tables import phrase_table
 
 __all__ = ["Phrases", "phrase_table", "translate"]

@@ -12,13 +12,16 @@ from string import Formatter
 from typing import NamedTuple
 
 from ..language import Language
+from .tables import phrase_table
 
-_JOINT = re.compile(r"(?<=[.?!;:]) +")
+_JOINT = re.compile(r"(?<=[.?!;:]) +|(?<=[。：])(?=[A-Za-z])")
 _MARKS = {".": "。", ";": "；", ":": "："}
 # Past these, a line is a page's or a program's text, and the search would be slow.
 _LONGEST_LINE = 2000
 _MOST_JOINTS = 24
 _DEEPEST = 4
+_TOPICS_OF_MESSAGES = ("run", "replay", "rows")
+_SHORTEST_SENTENCE = 12
 
 
 class _Template(NamedTuple):
@@ -68,7 +71,7 @@ def translate(text: str, language: Language, *, web: bool = False) -> str:
 
 @cache
 def _templates(language: Language, web: bool) -> list[_Template]:
-    wordings = dict(translations()) if language == "zh" else {}
+    wordings = _sentences() | translations() if language == "zh" else {}
     if web:
         wordings |= {key: both[language == "zh"] for key, both in web_wordings().items()}
     # A message loses its full stop when it is quoted in another, so none is needed to match.
@@ -77,6 +80,17 @@ def _templates(language: Language, web: bool) -> list[_Template]:
         for english, wording in wordings.items()
         if wording
     ]
+
+
+def _sentences() -> dict[str, str | None]:
+    """Return the longer phrases as templates, for a Chinese reader of an English errand's run."""
+    found: dict[str, str | None] = {}
+    for topic in _TOPICS_OF_MESSAGES:
+        for english, chinese in phrase_table(topic).values():
+            names = [name for _, name, _, _ in Formatter().parse(english) if name is not None]
+            if len("".join(_literals(english))) >= _SHORTEST_SENTENCE and all(names):
+                found[english] = chinese.format_map({n: f"{{{names.index(n)}}}" for n in names})
+    return found
 
 
 def _literals(template: str) -> list[str]:

@@ -1,15 +1,11 @@
-"""Code says these phrases by key. Each entry of a file in `phrases/` is [English, Chinese]."""
-
-import json
-from functools import cache
-from pathlib import Path
+"""Code says these phrases by key, in a language that it knows."""
 
 from ..language import Language
+from .messages import translate
+from .tables import phrase_table
 
-
-@cache
-def phrase_table(topic: str) -> dict[str, list[str]]:
-    return json.loads((Path(__file__).with_name("phrases") / f"{topic}.json").read_bytes())
+# A value with one of these names is an error's message.
+_CAUSES = ("cause", "problem", "why")
 
 
 class Phrases:
@@ -19,4 +15,5 @@ class Phrases:
         self._topic = topic
 
     def __call__(self, language: Language, key: str, /, *values: object, **named: object) -> str:
+        named |= {name: translate(str(named[name]), language) for name in _CAUSES if name in named}
         return phrase_table(self._topic)[key][language == "zh"].format(*values, **named)

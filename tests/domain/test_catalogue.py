@@ -51,6 +51,14 @@ def test_every_phrase_has_both_languages_with_the_same_values(topic):
             "No run has the id 1. No file has the id 2.\nSome {page} text. No dialog is open.",
             "找不到任务 1。找不到文件 2。\nSome {page} text. 当前没有对话框。",
         ),
+        (
+            "The replay of tea stopped at task 1, step 2 (wait): It made no dataset.",
+            "配方 tea 的重放停在任务 1 第 2 步（wait）：没有生成数据集。",
+        ),
+        (
+            "配方 tea 的重放停在附件 1：It made no dataset.",
+            "配方 tea 的重放停在附件 1：没有生成数据集。",
+        ),
         ("Words of a page: nothing that we say.", "Words of a page: nothing that we say."),
     ],
 )
