@@ -20,7 +20,7 @@
  * @typedef {{name: string, host: string | null, saved: boolean, fixed: boolean}} McpServer
  * @typedef {{inForce: {host: string, model: string | null} | null, model: SavedModel | null, mcpServers: McpServer[], location: string | null, fixed: string[], providers: Provider[], needsSignIn: boolean}} Settings
  * @typedef {{name: string, version: number, errand: string, parameters: Record<string, string>, attachments: number, steps: number, needsModel: object[]}} Recipe
- * @typedef {{id: string, name: string, recipe: string | null, cron: string, timeZone: string, parameters: Record<string, string>, enabled: boolean, nextAt: number | null, lastRun: RunSummary | null, lastError: string | null}} Schedule
+ * @typedef {{id: string, name: string, recipe: string | null, cron: string, timeZone: string, parameters: Record<string, string>, enabled: boolean, nextAt: number | null, lastRun: RunSummary | null, lastError: string | null, message: string | null, recipeExists: boolean | null, attachments: StoredFile[], webhook: {url: string, secret: string | null} | null, email: string[], notify: {when: string[], query: string | null}}} Schedule
  */
 
 export {};

@@ -8,7 +8,7 @@ import { bar } from "../sidebar.js";
 import { openRun, parameterFields, row, rows } from "./parts.js";
 import { importRecipe, openRecipe } from "./recipe-editor.js";
 import { withBlanks } from "./recipe-steps.js";
-import { newSchedule } from "./schedules.js";
+import { scheduleForm } from "./schedule-form.js";
 
 /** @typedef {import("../lib/types.js").Recipe} Recipe */
 
@@ -29,7 +29,7 @@ export async function recipesPage() {
       if (file) await importRecipe(file);
     }),
   );
-  const list = rows(recipes.map((recipe) => recipeRow(recipe, recipes))) || empty("recipe", t("noRecipes"), demoButton(""));
+  const list = rows(recipes.map(recipeRow)) || empty("recipe", t("noRecipes"), demoButton(""));
   const content = h("div", "sheet", h("p", "lead", t("aboutRecipes")), list);
   return h("div", "page", bar(t("recipes"), importing, picker), h("div", "scroller", content));
 }
@@ -46,9 +46,9 @@ async function remove(name) {
   confirmDelete(name, consequence, () => call("DELETE", path`recipes/${name}`).then(() => announce("redraw")));
 }
 
-/** @param {Recipe} recipe @param {Recipe[]} all */
-function recipeRow(recipe, all) {
-  const { name, version, needsModel, attachments } = recipe;
+/** @param {Recipe} recipe */
+function recipeRow(recipe) {
+  const { name, version, needsModel } = recipe;
   const needs = needsModel.length
     ? h("span", "badge warn", t("needsModel", { count: needsModel.length }))
     : h("span", "badge good", t("needsNoModel"));
@@ -56,7 +56,7 @@ function recipeRow(recipe, all) {
     h("span", "labelled", name, h("span", "tag", t("version", { version })), needs),
     errandOf(recipe),
     button(t("replay"), () => replay(recipe), { icon: "play" }),
-    !attachments && iconButton("clock", t("scheduleNamed", { name }), () => newSchedule(all, name)),
+    iconButton("clock", t("scheduleNamed", { name }), () => scheduleForm({ recipe: name })),
     iconButton("document", t("viewNamed", { name }), () => openRecipe(name)),
     iconButton("trash", t("deleteNamed", { name }), () => remove(name)),
   );
