@@ -11,7 +11,6 @@ from ..domain.errors import InvalidInput
 from ..domain.recipes import MAX_RECIPE_BYTES
 from ..domain.runs import Name, Wire
 from ..domain.views import RecipeDetail, RecipeSummary
-from ..tools.text import decode_file
 from .deps import AppEngine
 from .streams import STREAM, EventStream, stream_run
 
@@ -60,7 +59,14 @@ async def save_recipe(request: SaveRequest, engine: AppEngine) -> RecipeDetail:
     saved = await engine.recipes.save_run(
         request.run_id, request.name, request.parameters, replace=request.replace
     )
-    return await engine.recipes.describe(saved.recipe.name)
+    return await engine.recipes.describe(saved.recipe.name, saved.recipe.version)
+
+
+@router.get("/runs/{run_id}/repair")
+async def get_kept_repair(run_id: str, engine: AppEngine) -> RecipeSummary | None:
+    """The version of the recipe that holds this replay's repair. Null if it has not been kept."""
+    kept = await engine.recipes.kept_repair(run_id)
+    return kept and RecipeSummary.of(kept)
 
 
 @router.post("/recipes/import", status_code=201)
@@ -76,8 +82,6 @@ async def upload_recipe(
 ) -> RecipeDetail:
     """Import a file in any usual encoding, under its own name or under `name`."""
     content = await file.read(MAX_RECIPE_BYTES + 1)
-    if len(content) <= MAX_RECIPE_BYTES:
-        content = decode_file(content).text.encode()
     if name:
         recipe = (await engine.recipes.from_file(content)).recipe
         content = json.dumps({**recipe.model_dump(), "name": name}, ensure_ascii=False).encode()

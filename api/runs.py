@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Response
 
+from ..domain.catalogue import phrase_table
 from ..domain.datasets import Snapshot
 from ..domain.runs import ResumeRequest, RunRequest, Status, Text, Wire
 from ..domain.views import DatasetSummary, DatasetView, RunDetail, RunSummary
@@ -58,6 +59,10 @@ async def list_runs(
 @router.get("/runs/{run_id}")
 async def get_run(run_id: str, engine: AppEngine, worded: Worded) -> RunDetail:
     detail = await engine.reader.detail(run_id)
+    for details in (question.details for question in detail.questions if worded.web):
+        # The UI has words of its own for the usual risks.
+        if (risk := details.get("risk")) and f"risk.{risk}" not in phrase_table("ui"):
+            details["risk"] = worded(risk)
     return detail.model_copy(update={"error": detail.error and worded(detail.error)})
 
 

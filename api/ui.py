@@ -1,13 +1,17 @@
 """The web UI: its static files, and the routes that were made for it."""
 
+import re
+from html import escape
 from pathlib import Path
 
-from fastapi import APIRouter
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi import APIRouter, Request
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 
 from ..domain.catalogue import phrase_table
 from ..domain.errors import NotFound
+from ..runs.demo.site import LASTING_PATH, page_at
 from . import conversations, graph, live, previews, session, settings
+from .deps import AppEngine
 
 router = APIRouter()
 for _module in (session, settings, conversations, previews, graph, live):
@@ -40,6 +44,17 @@ async def shell() -> FileResponse:
 @router.get("/ui/words.json", include_in_schema=False)
 async def words() -> JSONResponse:
     return JSONResponse(phrase_table("ui"), headers=_HEADERS)
+
+
+@router.get(LASTING_PATH + "/{page:path}", include_in_schema=False)
+async def demo_page(page: str, request: Request, engine: AppEngine) -> HTMLResponse:
+    if not (html := page_at(f"/{page}?{request.url.query}")):
+        raise NotFound("The UI has no such file.")
+    # The site's own links start at its root.
+    root = escape(engine.settings.link_base + LASTING_PATH)
+    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+    html = re.sub(r'\b(href|action)="/', lambda link: f'{link[1]}="{root}/', html)
+    return HTMLResponse(html, headers={**_HEADERS, "Content-Security-Policy": policy})
 
 
 @router.get("/ui/{name:path}", include_in_schema=False)

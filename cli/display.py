@@ -5,7 +5,9 @@ import re
 
 from rich.markdown import Markdown
 
+from ..domain.catalogue import Phrases
 from ..domain.events import Logged
+from ..domain.language import language_of
 from ..domain.views import RunDetail
 from ..runs.home import Home
 from .common import out, print_line, printable
@@ -69,5 +71,18 @@ async def show_outcome(home: Home, run: RunDetail) -> None:
         if run.questions and run.questions[0].details.get("canAllowForm"):
             hint += " | --allow-form"
         out.print(f"To continue: handiwork resume {run.id}{hint}")
+    if run.recipe and run.status == "completed":
+        await _show_next_command(home, run)
     for path in paths.values():
         out.print(str(path))
+
+
+async def _show_next_command(home: Home, run: RunDetail) -> None:
+    """An answer names no command, since it is also read where there is no terminal."""
+    say, language = Phrases("replay"), language_of(run.message)
+    async for logged in home.reader.follow(run.id):
+        replay = logged.parse().data.get("replay") or {}
+        if replay.get("demo"):
+            out.print(say(language, "hint_demo"))
+        elif replay.get("offersVersion"):
+            out.print(say(language, "hint_repair", run=run.id))

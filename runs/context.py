@@ -25,6 +25,7 @@ from ..tools.render.pdf import printer_for
 from ..tools.scope import Scope
 from ..tools.secrets import load_secrets
 from .decider import ModelDecider
+from .demo.site import LASTING_PATH
 from .recipes.opening import NoModel, is_configured, pinned_request, users_words
 from .recipes.report import afterword
 from .services import Services
@@ -55,7 +56,9 @@ async def _build(services: Services, run: Run, stack: AsyncExitStack) -> RunCont
     for said in journal.all(Trusted):
         guard.trust(said.text)
 
-    workspace = Workspace(store, request.session_id, run.id, secrets.mask)
+    workspace = Workspace(
+        store, request.session_id, run.id, _as_stored(secrets.mask, settings, replay)
+    )
     # Otherwise an old owner, on closing, would save its tabs over those of the new one.
     workspace.state.writable = journal.is_latest
 
@@ -114,6 +117,16 @@ async def _build(services: Services, run: Run, stack: AsyncExitStack) -> RunCont
     if replay:
         context.afterword = partial(afterword, context)
     return context
+
+
+def _as_stored(
+    mask: Callable[[str], str], settings: Settings, replay: ReplayRequest | None
+) -> Callable[[str], str]:
+    """The demo's site closes with its run, so what is stored names the server's copy of it."""
+    if not (replay and replay.saved.demo):
+        return mask
+    site, copy = replay.values["site"], settings.link_base + LASTING_PATH
+    return lambda text: mask(text).replace(f"{site}/", f"{copy}/")
 
 
 def _for_run(settings: Settings, run: Run, replay: ReplayRequest | None) -> Settings:

@@ -5,13 +5,12 @@ from datetime import datetime
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from ...domain.catalogue import Phrases
+from ...domain.catalogue import Phrases, phrase_table
 from ...domain.errors import ActionError
 from ...domain.journal import RUN, Bound, Repair
 from ...domain.procedures import TODAY, Outputs, Step
 from ...domain.recipes import EVERY_ROW, RENDER, ReplayStopped, blanks_in, records_in
 from ...domain.state import SubTask
-from ...prompts import compact_json
 from ...store.journal import Journal
 from ...tools.procedures.blanks import fill, fill_all
 from ...tools.procedures.columns import record_of
@@ -117,12 +116,17 @@ class Replay:
         task = self.recipe.tasks[position]
         step = task.steps[at]
         if step.do in (RENDER, EVERY_ROW):
-            what = task.agent if step.do == RENDER else step.do
+            what = self._verb(task.agent if step.do == RENDER else step.do)
         else:
             targets = ", ".join(f'{e.role} "{self.text(e.name)}"' for e in step.find.values())
-            arguments = self.text(compact_json(step.arguments))[:120] if step.arguments else ""
-            what = f"{step.do} {targets or arguments}".strip()
+            texts = ", ".join(text for text in step.arguments.values() if isinstance(text, str))
+            what = f"{self._verb(step.do)} {targets or self.text(texts)[:120]}".strip()
         return self.say("step", task=position + 1, step=at + 1, what=what)
+
+    def _verb(self, action: str) -> str:
+        """An action's name is English already, and is what the recipe's file says."""
+        both = phrase_table("ui").get(f"action.{action}")
+        return both[1] if both and self.context.scope.language == "zh" else action
 
     def stopped(self, where: str, problem: str, advice: str = "") -> ReplayStopped:
         text = self.say("stopped", name=self.recipe.name, where=where, problem=problem)

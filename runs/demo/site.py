@@ -18,6 +18,8 @@ from ...domain.errors import ConfigError
 
 _FOLDER = Path(__file__).parent
 _ROWS_A_PAGE = 4
+LASTING_PATH = "/ui/demo"
+"""The server shows the same pages here, for links that outlast the run's own port."""
 
 
 @asynccontextmanager
@@ -44,7 +46,7 @@ class _Server(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
-        html = _page(self.path)
+        html = page_at(self.path)
         body = (html or "").encode()
         self.send_response(200 if html else 404)
         self.send_header("Content-Type", "text/html; charset=utf-8")
@@ -56,7 +58,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _page(address: str) -> str | None:
+def page_at(address: str) -> str | None:
+    """Return the HTML of the page with that path and query, if the site has one."""
     template, samples = _material()
     parts = urlsplit(address)
     language, _, view = parts.path.strip("/").partition("/")

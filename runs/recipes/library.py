@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 
 from ...domain.errors import Conflict, InvalidInput
@@ -82,6 +83,8 @@ class RecipeLibrary:
                     else "its parameters are set"
                 )
                 raise Conflict(f"Run {run_id} is a replay, and {problem}.")
+            if not name and (kept := await self.kept_repair(run_id)):
+                return kept
             recipe, datasets = await revise(store, run, replay, today)
             saved, values = replay.saved, replay.values
             name = name or recipe.name
@@ -106,6 +109,25 @@ class RecipeLibrary:
         )
         await recipes.set_baseline(name, values, baseline)
         return saved
+
+    async def kept_repair(self, run_id: str) -> Saved | None:
+        """Return the stored version that holds this replay's repair, if there is one."""
+        from .saving.revising import revise
+        from .saving.trace import journal_of
+
+        run = await self._store.runs.get(run_id)
+        entry = (await journal_of(self._store, run)).get(PinnedRecipe)
+        if not entry or run.status != "completed":
+            return None
+        replay = ReplayRequest.model_validate(entry.request)
+        today = day_in(run.request.time_zone or self._settings.timezone, run.created_ms)
+        with suppress(Conflict):  # Nothing was repaired.
+            recipe, _ = await revise(self._store, run, replay, today)
+            repaired = checked(recipe.model_dump())
+            for saved in await self._stored.versions(recipe.name):
+                if saved.saved_ms >= run.created_ms and saved.recipe.tasks == repaired.tasks:
+                    return saved
+        return None
 
     async def import_file(self, content: bytes, *, replace: bool = False) -> Saved:
         recipes = self._stored

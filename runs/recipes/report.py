@@ -38,7 +38,7 @@ async def afterword(context: RunContext, completed: bool) -> Afterword:
             replay.say("repaired", where=replay.label(r.task - 1, r.step - 1), problem=r.problem)
             for r in repairs
         ]
-        parts += [bullets([*map(plain, lines)]), replay.say("offer", run=run.id) * completed]
+        parts += [bullets([*map(plain, lines)])]
     changes = await _changes(replay) if completed else []
     if request.saved.demo:
         parts.append(replay.say("demo"))
@@ -89,7 +89,7 @@ async def _describe(replay: Replay, changes: list[Changes]) -> str:
     lines, partial = [], {outline.id for outline in outlines if not outline.complete}
     for each in changes:
         counts = each.model_dump(include={"added", "removed", "changed"})
-        title = plain(f"{each.dataset} {each.title}")
+        title = plain(each.title or each.dataset)
         lines.append(
             f"- {replay.say('differs' if any(counts.values()) else 'same', title=title, **counts)}"
         )

@@ -5,6 +5,7 @@ from playwright.async_api import expect
 
 from handiwork.api import ui
 from handiwork.domain.catalogue import phrase_table
+from handiwork.nodes.traits import built_in_actions
 from support.cast import Cast
 from support.http import json_response
 from support.ui import ask, assert_accessible, chart_errand, ended, press
@@ -123,3 +124,8 @@ def test_every_phrase_that_is_used_exists_and_every_other_is_gone():
     source = "".join(path.read_text(encoding="utf-8") for path in WEB.rglob("*.js"))
     assert set(re.findall(r'\bt\("([^"]+)"', source)) <= words.keys()
     assert [key for key in words if "." not in key and f'"{key}"' not in source] == []
+
+
+def test_every_built_in_action_has_words():
+    names = {*built_in_actions("browser"), *built_in_actions("tools")}
+    assert {name for name in names if f"action.{name}" not in phrase_table("ui")} == set()

@@ -18,12 +18,12 @@ const NEAR_THE_END = 60;
 const GESTURE_MS = 500;
 const PAGE = 20;
 
-/** @param {AbortSignal} signal @param {string} sessionId @param {string} [runId] A run to scroll to. */
-export async function conversationPage(signal, sessionId = "", runId = "") {
+/** @param {AbortSignal} signal @param {string} sessionId */
+export async function conversationPage(signal, sessionId = "") {
   const [about, agents] = await Promise.all([get(path`conversations/${sessionId}`).catch(unlessGone), get("agents")]);
   if (!about?.runs) return h("div", "page", bar(t("gone")), empty("question", t("noSuchConversation")));
   const view = new ConversationView(about, signal);
-  await view.open(agents, runId);
+  await view.open(agents);
   return view.element;
 }
 
@@ -60,15 +60,13 @@ class ConversationView {
     signal.addEventListener("abort", () => this.#following.abort());
   }
 
-  /** @param {{id: string, maxStep: number}[]} agents @param {string} runId */
-  async open(agents, runId) {
+  /** @param {{id: string, maxStep: number}[]} agents */
+  async open(agents) {
     const runs = await this.#list(0);
     this.#composer = new Composer(this.about.sessionId, agents, (errand, key) => this.#deliver(errand, key), runs[0].aiAgentId);
     this.#dock.append(this.#composer.element);
     for (const { id, title } of await get(path`runs/${runs[0].id}/datasets`)) this.#titles.set(id, title);
-    await this.#add([...runs.map(({ id }) => id), ...(runId ? [runId] : [])]);
-    const wanted = this.#turns.slice(0, -1).find(({ feed }) => feed.run.id === runId);
-    if (wanted) this.scrolling.holdAt(wanted.element);
+    await this.#add(runs.map(({ id }) => id));
     keepLooking(() => this.#look(), this.signal);
   }
 
@@ -85,10 +83,8 @@ class ConversationView {
   }
 
   async #showEarlier() {
-    const before = this.#turns.length;
     this.scrolling.holdAt(this.#turns[0].element);
-    // One run may have been opened out of turn, so the page starts one sooner.
-    await this.#add((await this.#list(before - 1)).map(({ id }) => id));
+    await this.#add((await this.#list(this.#turns.length)).map(({ id }) => id));
   }
 
   /** @param {string[]} ids */
@@ -96,7 +92,7 @@ class ConversationView {
     const isNew = (/** @type {string} */ id) => this.#turns.every(({ feed }) => feed.run.id !== id);
     const found = await Promise.all(ids.filter(isNew).map((id) => get(path`runs/${id}`).catch(unlessGone)));
     for (const run of found.reverse()) {
-      if (run?.sessionId !== this.about.sessionId || !isNew(run.id) || this.signal.aborted) continue;
+      if (!run || !isNew(run.id) || this.signal.aborted) continue;
       const feed = new Feed(run, this.signal);
       const element = turn(feed, (tab, id) => this.panel.show(feed, tab, id), this.#titles);
       const next = this.#turns.find((each) => each.feed.run.createdAt > run.createdAt);

@@ -2,9 +2,9 @@
 
 import { call, fileUrl, get, launch, path, upload } from "../lib/api.js";
 import { button, confirmed, dialog, field, form, input, notice, submit, toast } from "../lib/controls.js";
-import { fill, h, redraw } from "../lib/dom.js";
+import { h, redraw } from "../lib/dom.js";
 import { t } from "../lib/words.js";
-import { nameIn } from "../pages/parts.js";
+import { askingToReplace, nameIn } from "../pages/parts.js";
 
 /** @typedef {import("./feed.js").Feed} Feed */
 
@@ -41,11 +41,15 @@ function afterDemo() {
 
 /** @param {string} runId @param {{recipe: string, version: number}} replay */
 function repairOffer(runId, { recipe, version }) {
-  async function accept() {
-    fill(offer, h("p", { role: "status" }, t("recipeSaved", await save({ runId }))));
-  }
-  const about = h("p", {}, h("b", {}, t("repaired")), h("small", {}, t("repairedAbout", { name: recipe, version })));
-  const offer = h("div", "offer", about, button(t("keepRepair"), accept, { kind: "primary" }));
+  const offer = h("div", { class: "offer", hidden: true });
+  /** @param {{name: string, version: number} | null} kept */
+  const show = (kept) => {
+    const about = h("p", {}, h("b", {}, t("repaired")), h("small", {}, t("repairedAbout", { name: recipe, version })));
+    redraw(offer, kept, () => (kept ? [h("p", { role: "status" }, t("recipeSaved", kept))] : [about, button(t("keepRepair"), accept, { kind: "primary" })]));
+    offer.hidden = false;
+  };
+  const accept = async () => show(await askingToReplace(recipe, t("recipeChangedSince"), (replace) => save({ runId, replace })));
+  get(path`runs/${runId}/repair`).catch(() => null).then(show);
   return offer;
 }
 

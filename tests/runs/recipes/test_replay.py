@@ -72,7 +72,7 @@ async def test_a_repair_is_offered_as_a_version_that_needs_no_model(saved, app, 
     model.script = repairer(click("Find"))
     events = await replay(app, city="上海")
     assert (events.status, len(model.chats)) == ("completed", 2)
-    assert "handiwork recipes save" in events.answer
+    assert (report(events)["offersVersion"], "handiwork" in events.answer) == (True, False)
     assert (await app.get(f"{RECIPES}/weather")).json()["version"] == 1
 
     revised = await save(app, events, None)
