@@ -4,6 +4,7 @@ A message is any wording that reaches an error or a warning within its module. W
 the script lists the catalogue's entries that the source no longer holds.
 """
 
+# pyright: reportMissingImports=false
 import ast
 import json
 import re

@@ -1,6 +1,20 @@
 """This class lists the runs by conversation, and stores the titles that people give."""
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, or_, select
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    Connection,
+    Select,
+    Text,
+    cast,
+    delete,
+    exists,
+    func,
+    or_,
+    select,
+)
 
 from ..domain.conversations import LONGEST_TITLE, Conversation
 from .database import Database
@@ -19,7 +33,7 @@ class StoredConversations:
         latest = func.max(runs.c.created_ms).label("continued_at")
         first = func.min(runs.c.created_ms).label("started_at")
         sessions = select(runs.c.session_id, func.count().label("runs"), first, latest)
-        sessions = sessions.where(*map(_holds, words)).group_by(runs.c.session_id)
+        sessions = sessions.where(*map(self._holds, words)).group_by(runs.c.session_id)
         if session_id is not None:
             sessions = sessions.where(runs.c.session_id == session_id)
         page = sessions.order_by(latest.desc(), runs.c.session_id).limit(limit).offset(offset)
@@ -36,20 +50,24 @@ class StoredConversations:
         row = {"session_id": session_id, "title": title}
         await self._database.write(lambda c: c.execute(self._database.upsert(titles), row))
 
+    def _holds(self, word: str) -> ColumnElement[bool]:
+        run = runs.alias()
+        texts = (self._text(run.c.request, "message"), self._text(run.c.outcome, "answer"))
+        found = or_(*(text.icontains(word, autoescape=True) for text in texts))
+        named = select(titles.c.session_id).where(titles.c.title.icontains(word, autoescape=True))
+        return runs.c.session_id.in_(select(run.c.session_id).where(found).union(named))
+
+    def _text(self, column: ColumnElement[Any], key: str) -> ColumnElement[str]:
+        if not self._database.is_sqlite:  # PostgreSQL stores a NUL in JSON, but cannot read it.
+            column = cast(func.replace(cast(column, Text), r"\u0000", r"\u0020"), JSON)
+        return column[key].as_string()
+
 
 def drop_unused_titles(connection: Connection) -> None:
     """Delete the title of each conversation that has lost its last run."""
     connection.execute(
         delete(titles).where(~exists().where(runs.c.session_id == titles.c.session_id))
     )
-
-
-def _holds(word: str) -> ColumnElement[bool]:
-    run = runs.alias()
-    texts = (run.c.request["message"].as_string(), run.c.outcome["answer"].as_string())
-    said = select(run.c.session_id).where(or_(*(t.icontains(word, autoescape=True) for t in texts)))
-    named = select(titles.c.session_id).where(titles.c.title.icontains(word, autoescape=True))
-    return runs.c.session_id.in_(said.union(named))
 
 
 def _described(sessions: Select) -> Select:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...domain.actions import ActionResult, Observation
+from ...domain.catalogue import Phrases
 from ...domain.errors import ActionError
 from ...domain.files import StoredFile, safe_name
 from ...domain.settings import Settings
@@ -18,6 +19,8 @@ from . import picture, tables
 from .amap import Amap
 from .places import find_place
 from .route import Mode, Route, find_route
+
+_say = Phrases("maps")
 
 
 def map_available(settings: Settings) -> bool:
@@ -86,14 +89,13 @@ async def route(
         image, no_image = await _stored_picture(environment, found, title), ""
     except ActionError as error:
         image, no_image = None, str(error)
-    missing = "没有地图图片：" if scope.language == "zh" else "There is no map picture: "
     return ActionResult(
         text=prompt(
             "maps/route", route=found, overview=overview, steps=steps, image=image, why=no_image
         ),
         datasets=[dataset.id for dataset in (overview, steps) if dataset],
         files=[image.id] if image else [],
-        warnings=[] if image else [f"{missing}{no_image}"],
+        warnings=[] if image else [_say(scope.language, "no_picture", why=no_image)],
     )
 
 
