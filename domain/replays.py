@@ -1,7 +1,10 @@
 """These are the journal entries by which another process can carry a replay on."""
 
+from pydantic import BaseModel
+
 from .journal import Decision, Entry
 from .procedures import Outputs
+from .recipes import ReplayRequest
 
 
 class RoundBegun(Entry):
@@ -38,3 +41,33 @@ class HandedToModel(Entry):
     """The model does the rest of the task as well."""
     mending: bool
     """The step is broken, as opposed to being a model's by nature."""
+
+
+class Offer(BaseModel):
+    name: str
+    version: int
+    errand: str
+    parameters: dict[str, str]
+    agents: list[str]
+
+
+class RecipesOffered(Entry):
+    """The planner is told of these saved recipes."""
+
+    kind = "recipes offered"
+    offers: list[Offer]
+
+
+class RecipeChosen(Entry):
+    """The planner runs a recipe. This entry, and the next kind, stand at its call."""
+
+    kind = "recipe chosen"
+    request: ReplayRequest
+    tasks_before: int
+    """The recipe's sub-tasks are numbered on from the planner's."""
+    heard: int
+
+
+class RecipeEnded(Entry):
+    kind = "recipe ended"
+    stopped: bool

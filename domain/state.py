@@ -22,6 +22,8 @@ class SubTask(TypedDict):
     """The first of the sub-tasks that it carries on from, whose tabs it takes over."""
     loop: NotRequired[bool]
     """It is a job: its goal is done for every row of a dataset."""
+    recorded: NotRequired[bool]
+    """It is a task of a recipe that the planner runs."""
     job: NotRequired[str]
     row: NotRequired[int]
     """The job that it is a part of, and the one row that it is for, counted from 1."""
@@ -39,7 +41,7 @@ class Ending(TypedDict):
 class RunState(RunInput, total=False):
     run_id: str
     is_replay: bool
-    """A recipe takes the planner's place."""
+    """A recipe takes the planner's place: for the whole run, or until it has reported to it."""
     round: int
     heard: int
     """How many of the user's inputs the planner has seen."""

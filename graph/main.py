@@ -15,7 +15,7 @@ from ..nodes.prepare import prepare
 from ..nodes.render import render
 from ..nodes.replay.repairs import repair_context
 from ..nodes.replay.rounds import recipe
-from ..nodes.replay.script import recipe_script
+from ..nodes.replay.yielding import script_for
 from ..nodes.summary import summary
 from ..nodes.supervisor import supervisor
 from .binding import ContextSource, bind, from_runtime
@@ -44,15 +44,17 @@ async def after_prepare(state: RunState) -> list[Send] | Literal["planner", "rec
     return "recipe" if state.get("is_replay") else _branches(state) or "planner"
 
 
-async def after_recipe(state: RunState) -> list[Send] | Literal["none left"]:
-    return _branches(state) or "none left"
+async def after_recipe(state: RunState) -> list[Send] | Literal["none left", "reported"]:
+    return _branches(state) or ("none left" if state.get("is_replay") else "reported")
 
 
 async def after_planner(
     state: RunState,
-) -> list[Send] | Literal["person", "done or max step", "queried"]:
+) -> list[Send] | Literal["person", "run_recipe", "done or max step", "queried"]:
     if state.get("prompt"):
         return "person"
+    if state.get("is_replay"):
+        return "run_recipe"
     return _branches(state) or ("done or max step" if state.get("ending") else "queried")
 
 
@@ -78,18 +80,20 @@ def build_graph(
     for name in RENDERERS:
         graph.add_node(name, bind(render, source, name), input_schema=Assignment)
     graph.add_node("rows", build_rows(source))
-    graph.add_node("procedure", build_procedure(recipe_script, source, repair_context))
+    graph.add_node("procedure", build_procedure(script_for, source, repair_context))
     agents = [*REACT_AGENTS, *RENDERERS, "rows"]
 
     graph.add_edge(START, "prepare")
     graph.add_conditional_edges("prepare", after_prepare, ["planner", "recipe", *REACT_AGENTS])
     replayed = {name: name for name in ("procedure", "rows", *RENDERERS)}
-    graph.add_conditional_edges("recipe", after_recipe, {"none left": "summary", **replayed})
+    ends = {"none left": "summary", "reported": "planner"}
+    graph.add_conditional_edges("recipe", after_recipe, {**ends, **replayed})
     graph.add_conditional_edges(
         "planner",
         after_planner,
         {
             "person": "human",
+            "run_recipe": "recipe",
             "done or max step": "summary",
             "queried": "planner",
             **{name: name for name in agents},

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from ..domain.actions import ActionResult
+from ..domain.actions import ActionResult, Call
 from ..domain.errors import ActionError
 from ..domain.events import Analysis, Note, PlanProgress
 from ..domain.journal import PLANNER, Briefing, Decision, Place
+from ..domain.replays import RecipeChosen
 from ..domain.runs import Prompt
 from ..domain.state import Ending, RunState, SubTask
 from ..llm.question import Message
@@ -24,6 +25,8 @@ from .output import MAX_ACTIONS
 from .perform import SETBACKS, is_overruled, overruled, perform, record_result
 from .progress import progress
 from .records import finished_tasks, past_steps
+from .replay.for_planner import RUN_RECIPE, choose_recipe, run_recipe_action
+from .replay.offers import offers_in
 from .rows.opening import FOR_EACH, for_each_action, plan_job
 
 
@@ -57,6 +60,7 @@ async def _plan(state: RunState, context: RunContext, heard: int) -> dict[str, A
             "planner",
             agents=agents,
             loops=FOR_EACH in actions,
+            recipes=offers_in(context),
             region=context.scope.settings.region,
             connected=context.connected,
             instructions=context.instructions("planner"),
@@ -84,7 +88,8 @@ async def _actions(context: RunContext, agents: list[str]) -> list[Action]:
     loops = (
         [for_each_action(workers)] if workers and await context.scope.workspace.datasets() else []
     )
-    return [generate_next_action(agents), *loops, *COMMON_ACTIONS]
+    recipes = [run_recipe_action(offers)] if (offers := offers_in(context)) else []
+    return [generate_next_action(agents), *loops, *recipes, *COMMON_ACTIONS]
 
 
 async def _carry_out(
@@ -97,16 +102,15 @@ async def _carry_out(
         place, action = at._replace(position=position), actions[call.name]
         if action.traits.effect == "delegates":
             begun = context.journal.has(Briefing, Place(f"t{len(chain) + 1}"))
+            begun = begun or context.journal.has(RecipeChosen, place)
             if not (batch or begun) and await is_overruled(context, place):
                 await record_result(context, overruled(), call.name, place, at.step)
                 break
             try:
                 arguments = action.validate(call.arguments)
-                if call.name == FOR_EACH:
-                    task = await plan_job(context, arguments, f"t{len(chain + batch) + 1}", place)
-                else:
-                    task = sub_task(arguments, place, chain + batch, calls, context.max_budget)
-                batch.append(task)
+                if call.name == RUN_RECIPE:
+                    return await _run_recipe(context, arguments, place, calls, chain, batch)
+                batch.append(await _task_for(context, arguments, place, calls, chain + batch))
             except ActionError as error:
                 refusal = ActionResult(text=str(error), error=True)
                 await record_result(context, refusal, call.name, place, at.step)
@@ -121,6 +125,37 @@ async def _carry_out(
         if ending or result.error or result.changed:
             break
     return {**await _delegate(context, batch), "round": at.step, "ending": ending}
+
+
+async def _task_for(
+    context: RunContext,
+    arguments: dict[str, Any],
+    place: Place,
+    calls: list[Call],
+    chain: list[SubTask],
+) -> SubTask:
+    if calls[place.position].name == FOR_EACH:
+        return await plan_job(context, arguments, f"t{len(chain) + 1}", place)
+    return sub_task(arguments, place, chain, calls, context.max_budget)
+
+
+async def _run_recipe(
+    context: RunContext,
+    arguments: dict[str, Any],
+    place: Place,
+    calls: list[Call],
+    chain: list[SubTask],
+    batch: list[SubTask],
+) -> dict[str, Any]:
+    """A recipe has rounds of its own, so nothing runs beside it."""
+    alone = "Not started: a recipe runs alone in its step. Ask for this again in the next."
+    if batch:
+        raise ActionError(alone)
+    await choose_recipe(context, arguments, place, len(chain))
+    for position, call in list(enumerate(calls))[place.position + 1 :]:
+        refusal = ActionResult(text=alone, error=True)
+        await record_result(context, refusal, call.name, place._replace(position=position), None)
+    return {"batch": [], "round": place.step, "is_replay": True}
 
 
 async def _delegate(context: RunContext, batch: list[SubTask]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from .briefing import assign
 from .budget import clip
 from .context import RunContext
 from .perform import record_result
+from .replay.offers import offer_recipes
 from .rows.unfinished import adopt_unfinished
 
 
@@ -49,6 +50,7 @@ async def _errand(context: RunContext) -> str:
     room = min(scope.decider.room("planner"), scope.decider.room("worker"))
     uploads = [f for f in await store.files.of_run(context.run.id) if f.kind == "upload"]
     attachments = [await _read(context, file, n) for n, file in enumerate(uploads)]
+    await offer_recipes(context, len(uploads))
     message = head(scope.goal, room // 4)
     whole = None
     if message != scope.goal:

@@ -31,7 +31,7 @@ async def render(state: Assignment, context: RunContext) -> dict[str, Any]:
 
     @action(reads_only=True)
     async def draw(environment: Environment) -> ActionResult:
-        if context.scope.replay:
+        if context.scope.replay or task.get("recorded"):
             return await render_as_recorded(context, task, brief)
         return await RENDERERS[task["agent"]](environment.scope, brief, context.printer)
 

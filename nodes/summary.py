@@ -18,6 +18,7 @@ from .markdown import bullets, excerpt, inert, inert_offsets
 from .perform import SETBACKS
 from .records import finished_tasks
 from .replay.answer import replay_answer
+from .replay.for_planner import recipes_used
 
 
 async def summary(state: RunState, context: RunContext) -> dict[str, Any]:
@@ -52,7 +53,7 @@ async def summary(state: RunState, context: RunContext) -> dict[str, Any]:
         "files": [context.cite(file) for file in {f.name: f for f in delivered}.values()],
     }
     afterword = await context.afterword(not problems) if context.afterword else None
-    parts = [text, afterword and afterword.text]
+    parts = [text, afterword and afterword.text, *recipes_used(context)]
     parts += [
         f"**{context.say(name)}**\n\n{bullets(lines)}" for name, lines in sections.items() if lines
     ]

@@ -41,6 +41,8 @@ async def supervisor(state: RunState, context: RunContext) -> dict[str, Any]:
         await journal.record(Place(first.task["id"]), verdict, *notes)
     if context.profile.solo:
         return {"batch": [], "ending": Ending(success=first.report.success, text=first.report.text)}
+    if first.task.get("recorded"):  # The recipe reports to the planner once, at its end.
+        return {"batch": []}
     share = context.scope.decider.room("planner") // 4 // len(batch)
     for task, report in batch:  # each report becomes the result of the planner's `generate_next`
         shown = prompt(
@@ -71,7 +73,7 @@ async def _judge(state: RunState, context: RunContext, batch: list[FinishedTask]
         score=100 if sound else 0,
         passed=sound,
     )
-    if context.profile.solo or context.scope.replay or state.get("ending"):
+    if context.profile.solo or state.get("is_replay") or state.get("ending"):
         return by_code  # no planner is there to act on an opinion
     room = context.scope.decider.room("supervisor")
     work = prompt(

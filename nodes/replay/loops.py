@@ -2,11 +2,11 @@
 
 from ...domain.errors import ActionError
 from ...domain.jobs import Job, JobEnded
-from ...domain.journal import RUN, Place, Repair
+from ...domain.journal import Place, Repair
 from ...domain.procedures import Learnt
 from ...domain.state import SubTask
 from ..rows.opening import open_job
-from .replay import Replay, task_id
+from .replay import Replay
 
 
 async def begin_loop(replay: Replay, position: int, sub_task: SubTask) -> SubTask:
@@ -30,7 +30,7 @@ async def begin_loop(replay: Replay, position: int, sub_task: SubTask) -> SubTas
 
 async def end_loop(replay: Replay, position: int) -> None:
     """Name a finished loop's result. What the model had to teach it counts as a repair."""
-    journal, place = replay.context.journal, Place(task_id(position))
+    journal, place = replay.context.journal, Place(replay.task_id(position))
     if (ended := journal.get(JobEnded, place)) is None:
         return
     await replay.bind(dict.fromkeys(replay.recipe.tasks[position].steps[0].makes, ended.result))
@@ -42,4 +42,4 @@ async def end_loop(replay: Replay, position: int) -> None:
         and journal.spent.calls
     ):
         repair = Repair(task=position + 1, step=1, problem=replay.say("relearnt"))
-        await journal.record(RUN, repair)
+        await journal.record(replay.place, repair)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...domain.actions import ActionResult
 from ...domain.errors import ActionError
-from ...domain.journal import RUN, Repair
+from ...domain.journal import Repair
 from ...domain.procedures import Step
 from ...domain.recipes import RENDER, blanks_in
 from ...domain.state import SubTask
@@ -34,7 +34,7 @@ async def render_as_recorded(context: RunContext, task: SubTask, brief: Brief) -
     advice = prompt("recipe_spec", spec=step.arguments, problem=problem)
     brief = replace(brief, findings=f"{brief.findings}\n\n{advice}")
     result = await renderer(scope_for(replay, where, problem), brief, context.printer)
-    await context.journal.record(RUN, Repair(task=position + 1, step=1, problem=problem))
+    await context.journal.record(replay.place, Repair(task=position + 1, step=1, problem=problem))
     return result
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ...domain.errors import ActionError
-from ...domain.journal import RUN, Performed, Place, Repair, Report
+from ...domain.journal import Performed, Place, Repair, Report
 from ...domain.procedures import Outputs, Step
 from ...domain.replays import HandedToModel
 from ...domain.state import SubTask
@@ -96,7 +96,7 @@ async def _take_over(
             actions=[action.place for action in own],
             labels=_new_label(step, own),
         )
-        await replay.context.journal.record(RUN, repair)
+        await replay.context.journal.record(replay.place, repair)
     return at + 2 + max(further, default=-1)
 
 

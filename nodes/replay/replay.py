@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 
 from ...domain.catalogue import Phrases, phrase_table
 from ...domain.errors import ActionError
-from ...domain.journal import RUN, Bound, Repair
+from ...domain.journal import PLANNER, RUN, Bound, Place, Repair
 from ...domain.procedures import TODAY, Outputs, Step
 from ...domain.recipes import EVERY_ROW, RENDER, ReplayStopped, blanks_in, records_in
+from ...domain.replays import RecipeChosen
 from ...domain.state import SubTask
 from ...store.journal import Journal
 from ...tools.procedures.blanks import fill, fill_all
@@ -19,7 +20,7 @@ from ..context import RunContext
 
 O = TypeVar("O", bound=Outputs)  # noqa: E741
 
-_say = Phrases("replay")
+say_about_replay = Phrases("replay")
 _AS_THEY_ARE = {"assumes", "slots", "risk"}
 
 
@@ -28,51 +29,67 @@ def task_id(position: int) -> str:
     return f"t{position + 1}"
 
 
-def bound_names(journal: Journal) -> dict[str, str]:
+def bound_names(journal: Journal, place: Place = RUN) -> dict[str, str]:
     """Return what the names that steps make and give stand for in this run."""
-    return {each.name: each.value for each in journal.all(Bound)}
+    return {each.name: each.value for each in journal.all(Bound, place.task)}
 
 
-def repairs_in(journal: Journal) -> list[Repair]:
-    return sorted(journal.all(Repair), key=lambda repair: (repair.task, repair.step))
+def repairs_in(journal: Journal, place: Place = RUN) -> list[Repair]:
+    return sorted(journal.all(Repair, place.task), key=lambda repair: (repair.task, repair.step))
 
 
-def new_labels(journal: Journal) -> dict[str, str]:
+def new_labels(journal: Journal, place: Place = RUN) -> dict[str, str]:
     """Return the present label of each field that a repair found renamed, by its old one."""
-    return {old: new for repair in repairs_in(journal) for old, new in repair.labels.items()}
+    return {old: new for repair in repairs_in(journal, place) for old, new in repair.labels.items()}
 
 
 class Replay:
     """This holds no state of its own, so each node makes one."""
 
     def __init__(self, context: RunContext) -> None:
-        assert context.scope.replay is not None
         self.context = context
-        self.request = context.scope.replay
-        self.recipe = context.scope.replay.saved.recipe
+        self.called_at: Place | None = None
+        """This is the planner's call that began the replay, unless the whole run is one."""
+        self.place = RUN
+        """Its names and repairs are recorded here, apart from those of another recipe."""
+        self._tasks_before = 0
+        if request := context.scope.replay:
+            self.request = request
+        else:
+            self.called_at, chosen = context.journal.placed(RecipeChosen, PLANNER)[-1]
+            self.request, self._tasks_before = chosen.request, chosen.tasks_before
+            self.place = Place(f"recipe{self.called_at.step}")
+        self.recipe = self.request.saved.recipe
         started = context.run.created_ms / 1000
         self.today = datetime.fromtimestamp(started, context.scope.now().tzinfo).date()
 
     @property
     def values(self) -> dict[str, str]:
         today = self.today.isoformat()
-        return {**self.request.values, **bound_names(self.context.journal), "today": today}
+        return {
+            **self.request.values,
+            **bound_names(self.context.journal, self.place),
+            "today": today,
+        }
+
+    def task_id(self, position: int) -> str:
+        return task_id(self._tasks_before + position)
 
     def position_of(self, task: SubTask) -> int:
-        return [*map(task_id, range(len(self.recipe.tasks)))].index(task["id"])
+        return [*map(self.task_id, range(len(self.recipe.tasks)))].index(task["id"])
 
     def datasets(self) -> dict[str, str]:
         """Return the id of each dataset that has been made, by its name, in the recipe's order."""
-        bound = bound_names(self.context.journal)
+        bound = bound_names(self.context.journal, self.place)
         made = (name for maker in self.recipe.makers() for name in maker.makes)
         return {name: bound[name] for name in made if name in bound}
 
     async def bind(self, values: Mapping[str, str]) -> None:
         for name, value in values.items():
-            await self.context.journal.record(RUN, Bound(name=name, value=value))
+            await self.context.journal.record(self.place, Bound(name=name, value=value))
 
     def say(self, phrase: str, **values: Any) -> str:
-        return _say(self.context.scope.language, phrase, **values)
+        return say_about_replay(self.context.scope.language, phrase, **values)
 
     def text(self, template: str) -> str:
         """Fill in a text for people and models, who can do without a value that is missing."""
@@ -98,7 +115,7 @@ class Replay:
         data = fill_all(data, values, self.today)
         filled = type(step).model_validate(step.model_dump(include=_AS_THEY_ARE) | data)
         if isinstance(filled, Step):
-            labels = new_labels(self.context.journal)
+            labels = new_labels(self.context.journal, self.place)
             for element in filled.find.values():
                 element.origin = self._moved(element.origin)
                 element.frame = self._moved(element.frame)

@@ -5,9 +5,9 @@ from typing import Any
 from ...domain.actions import Call
 from ...domain.errors import ActionError
 from ...domain.events import Analysis, Note, PlanProgress
-from ...domain.journal import ATTACHMENTS, PLANNER, Performed, Place, Report
-from ...domain.recipes import Recipe
-from ...domain.replays import RoundBegun
+from ...domain.journal import ATTACHMENTS, PLANNER, Briefing, Performed, Place, Report
+from ...domain.recipes import Recipe, ReplayStopped
+from ...domain.replays import RecipeChosen, RoundBegun
 from ...domain.state import Ending, RunState, SubTask
 from ..agents import RENDERERS, on_offer
 from ..briefing import assign, task_lines
@@ -16,43 +16,73 @@ from ..markdown import bullets
 from ..recorded import RecordedAction
 from ..records import finished_tasks
 from .checks import products
+from .for_planner import report_back
 from .loops import begin_loop, end_loop
-from .replay import Replay, task_id
+from .replay import Replay
 
 _MOST_AT_ONCE = 10
 
 
 async def recipe(state: RunState, context: RunContext) -> dict[str, Any]:
     """The journal says which tasks have ended, so this node needs no state of its own."""
-    replay, rounds = Replay(context), _rounds(Replay(context).recipe)
-    await _check_attachments(replay)
-    number, waiting = 1, []
-    for positions in rounds:
-        waiting = [n for n in positions if not context.journal.has(Report, Place(task_id(n)))]
-        if waiting:
-            break
-        for position in positions:
-            await end_loop(replay, position)
-        number += 1
+    replay = Replay(context)
+    if replay.called_at:
+        return await _for_the_planner(replay, replay.called_at)
+    number, waiting = await _next_round(replay)
     failure = failure_of(replay)
     if await context.corrections():
         await context.warn(replay.say("corrections"), number)
-    percent = 100 * (number - 1) // len(rounds) if waiting and not failure else 100
+    percent = 100 * (number - 1) // len(_rounds(replay.recipe)) if waiting and not failure else 100
     notes = _notes(replay, number, percent, is_over=bool(failure or not waiting))
     await context.journal.record(Place(PLANNER, number), RoundBegun(), *notes)
     if failure or not waiting:
         ending = Ending(success=not failure, text=failure or replay.say("finished"))
         return {"round": number, "batch": [], "ending": ending}
-    batch = [await _sub_task(replay, n, number, rounds[number - 1].index(n)) for n in waiting]
+    batch = [await _sub_task(replay, n, number, slot) for n, slot in waiting.items()]
     for task in batch:
         await assign(context, task)
     return {"round": number, "batch": batch}
 
 
+async def _for_the_planner(replay: Replay, call: Place) -> dict[str, Any]:
+    """All its rounds lie within the planner's one step, and whatever stops it goes back there."""
+    context, batch = replay.context, []
+    try:
+        _, waiting = await _next_round(replay)
+        failure = failure_of(replay)
+        has_news = await context.inputs_so_far() > context.journal.require(RecipeChosen, call).heard
+        begun = any(context.journal.has(Briefing, Place(replay.task_id(n))) for n in waiting)
+        if waiting and has_news and not begun:
+            failure = failure or replay.say("overruled")
+        if not failure:
+            batch = [await _sub_task(replay, n, call.step, call.position + n) for n in waiting]
+    except ReplayStopped as error:
+        failure = str(error)
+    for task in batch:
+        task["recorded"] = True
+        await assign(context, task)
+    if not batch:
+        await report_back(replay, failure)
+    return {"batch": batch, "is_replay": bool(batch)}
+
+
+async def _next_round(replay: Replay) -> tuple[int, dict[int, int]]:
+    """Return the number of the first unfinished round, and each waiting task's slot in it."""
+    await _check_attachments(replay)
+    journal, rounds = replay.context.journal, _rounds(replay.recipe)
+    for number, positions in enumerate(rounds, 1):
+        waiting = [n for n in positions if not journal.has(Report, Place(replay.task_id(n)))]
+        if waiting:
+            return number, {n: positions.index(n) for n in waiting}
+        for position in positions:
+            await end_loop(replay, position)
+    return len(rounds) + 1, {}
+
+
 def failure_of(replay: Replay) -> str | None:
     """Say why the first task that failed ended. A loop's failed rows do not end a replay."""
     for position, task in enumerate(replay.recipe.tasks):
-        report = replay.context.journal.get(Report, Place(task_id(position)))
+        report = replay.context.journal.get(Report, Place(replay.task_id(position)))
         if report and not report.success and not task.loop:
             where = replay.say("task", task=position + 1, agent=task.agent)
             is_drawn = task.agent in RENDERERS
@@ -67,13 +97,13 @@ async def _sub_task(replay: Replay, position: int, number: int, slot: int) -> Su
         raise replay.stopped(where, f"The agent must be one of {', '.join(offered)}.")
     first = _tab_owners(replay.recipe)[position]
     sub_task = SubTask(
-        id=task_id(position),
+        id=replay.task_id(position),
         agent=task.agent,
         goal=task.goal if task.loop else replay.text(task.goal),
         max_step=len(task.steps),
         round=number,
         position=slot,
-        continues=task_id(first) if first != position else None,
+        continues=replay.task_id(first) if first != position else None,
     )
     return await begin_loop(replay, position, sub_task) if task.loop else sub_task
 

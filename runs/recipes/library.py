@@ -9,6 +9,7 @@ from itertools import count
 from ...domain.errors import Conflict, InvalidInput
 from ...domain.journal import PinnedRecipe
 from ...domain.recipes import Baseline, Recipe, ReplayRequest, Saved, blanks_in
+from ...domain.replays import RecipeChosen
 from ...domain.runs import RunRequest
 from ...domain.settings import Settings
 from ...domain.views import RecipeDetail, RecipeSummary
@@ -74,7 +75,11 @@ class RecipeLibrary:
         if name is not None and not re.fullmatch(r"\w[\w-]{0,63}", name):
             raise InvalidInput("name", "use up to 64 letters, digits, hyphens and underscores")
         today = day_in(run.request.time_zone or self._settings.timezone, run.created_ms)
-        if entry := (await journal_of(store, run)).get(PinnedRecipe):
+        journal = await journal_of(store, run)
+        for chosen in journal.all(RecipeChosen):
+            used = chosen.request.saved.recipe.name
+            raise Conflict(f"Run {run_id} used the recipe {used}, so it cannot become another.")
+        if entry := journal.get(PinnedRecipe):
             replay = ReplayRequest.model_validate(entry.request)
             if parameters or replay.saved.demo:
                 problem = (

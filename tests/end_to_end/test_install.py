@@ -5,12 +5,19 @@ import subprocess
 import sys
 import sysconfig
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
+import httpx
 import pytest
+from a2a.helpers import get_data_parts
 
+from support import callers
 from support.cast import Cast, collect, delegate, done, go
-from support.product import environment
+from support.http import free_port
+from support.npm import needs_npm
+from support.product import Client, environment, until
+from support.recipes import put
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = (
@@ -83,16 +90,14 @@ def test_the_wheel_holds_every_source_file_and_nothing_else(source, wheel):
     assert held == {f"handiwork/{name}" for name in tracked}
 
 
-@pytest.mark.parametrize("origin", ["wheel", pytest.param("git", marks=pytest.mark.thorough)])
-def test_an_installed_copy_runs_an_errand(origin, source, wheel, model, site, tmp_path):
+def install(what, folder):
     """Dependencies are borrowed from this environment, but not its link to the checkout."""
-    call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
-    python = tmp_path / "venv" / "bin" / "python"
+    call(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
+    python = folder / "venv" / "bin" / "python"
     packages = Path(
         call(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))").strip()
     )
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
-    what = wheel if origin == "wheel" else f"git+{source.as_uri()}"
     call(
         python,
         "-m",
@@ -107,7 +112,12 @@ def test_an_installed_copy_runs_an_errand(origin, source, wheel, model, site, tm
     assert call(python, "-c", "import handiwork.cli as m; print(m.__file__)").startswith(
         str(packages)
     )
+    return python.with_name("handiwork")
 
+
+@pytest.mark.parametrize("origin", ["wheel", pytest.param("git", marks=pytest.mark.thorough)])
+def test_an_installed_copy_runs_an_errand(origin, source, wheel, model, site, tmp_path):
+    command = install(wheel if origin == "wheel" else f"git+{source.as_uri()}", tmp_path)
     site.pages["/"] = (
         "<table><caption>Prices</caption><tr><th>Item<th>Price<tr><td>Tea<td>38</table>"
     )
@@ -116,5 +126,60 @@ def test_an_installed_copy_runs_an_errand(origin, source, wheel, model, site, tm
         browser=[go(site.url), collect("Prices"), done()],
         ChartSpec={"dataset": "d1", "title": "Prices", "kind": "bar", "x": "Item", "y": ["Price"]},
     )
-    shown = call(python.with_name("handiwork"), "run", "Chart the prices", env=environment(model))
+    shown = call(command, "run", "Chart the prices", env=environment(model))
     assert "Tea" in Path(shown.splitlines()[-1]).read_text(encoding="utf-8")
+
+
+@needs_npm
+@pytest.mark.thorough
+async def test_an_installed_copy_serves_other_programs(wheel, model, site, tmp_path):
+    command, port = install(wheel, tmp_path), free_port()
+    site.pages["/"] = (
+        "<table><caption>Prices</caption><tr><th>Item<th>Price<tr><td>Tea<td>38</table>"
+    )
+    model.script = Cast(
+        planner=[delegate("browser", "Get prices")],
+        browser=[go(site.url), collect("Prices"), done()],
+    )
+    errand, env = {"message": "Get the prices."}, environment(model, port=port)
+    calls = [
+        {"name": "start_errand", "arguments": errand},
+        {"name": "recipe_count", "arguments": {"last": "3"}},
+    ]
+    expected = [[["Tea", 38]], [[1], [2], [3]]]
+
+    def rows(reports):
+        assert [report["status"] for report in reports] == ["completed"] * 2
+        return [report["datasets"][0]["rows"] for report in reports]
+
+    async def is_up():
+        with suppress(httpx.TransportError):
+            return (await app.get("/healthz")).is_success
+
+    server = subprocess.Popen([command, "serve"], env=env, cwd=tmp_path)
+    try:
+        async with Client(port) as app:
+            await until(is_up)
+            await put(app, callers.counting())
+        async with callers.a2a_client(app.base_url, streaming=False) as client:
+            parts = (errand["message"], {"recipe": "count", "parameters": {"last": 3}})
+            tasks = [(await callers.send(client, part))[0].task for part in parts]
+            assert [get_data_parts(t.artifacts[1].parts)[0]["rows"] for t in tasks] == expected
+        with (tmp_path / "mcp.log").open("w", encoding="utf-8") as log:
+            http, stdio = (
+                callers.mcp_over_http(app.base_url),
+                callers.mcp_over_stdio(command, env, log),
+            )
+            for way in (http, stdio):
+                async with way as session:
+                    reports = [
+                        await callers.call(session, c["name"], **c["arguments"]) for c in calls
+                    ]
+                assert rows(reports) == expected
+        for target in ([f"http://127.0.0.1:{port}/mcp"], [command, "mcp"]):
+            seen = await callers.typescript(calls, *target, env=env)
+            assert "recipe_count" in seen["tools"] and seen["progress"] > 2
+            assert rows([result["structuredContent"] for result in seen["results"]]) == expected
+    finally:
+        server.terminate()
+        server.wait()
