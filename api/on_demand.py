@@ -32,7 +32,9 @@ class OnDemand:
         except ModuleNotFoundError:
             if self._extra is None:
                 raise
-            app = problem(501, f"This needs an extra: pip install 'handiwork[{self._extra}]'")
+            app = problem(
+                501, f"This needs an extra. In the checkout: pip install '.[{self._extra}]'"
+            )
         return await app(scope, receive, send)
 
     async def close(self) -> None:

@@ -15,7 +15,7 @@ WORKDIR /source
 COPY . .
 # The pinned versions apply if the checkout has them.
 RUN touch constraints.txt \
-    && pip install --no-cache-dir -c constraints.txt '.[postgres,s3,temporal]'
+    && pip install --no-cache-dir -c constraints.txt '.[a2a,postgres,s3,temporal]'
 
 USER 1000
 WORKDIR /data
