@@ -28,7 +28,7 @@ class Wire(BaseModel):
 W = TypeVar("W", bound=Wire)
 
 
-def checked(kind: type[W], **fields: Any) -> W:
+def checked(kind: type[W], /, **fields: Any) -> W:
     """From a caller's values, of which None was not given. Raises InvalidInput."""
     try:
         return kind(**{name: value for name, value in fields.items() if value is not None})

@@ -19,10 +19,22 @@ async def prune(engine: Engine) -> None:
     await engine.store.files.remove_copies(now_ms() - _DAY_MS)
     if days := engine.services.settings.retention_days:
         cutoff = now_ms() - int(days * _DAY_MS)
+        kept = await _watched_runs(engine)
         for run in await engine.reader.find(created_before=cutoff):
-            if run.updated_at < cutoff:
+            if run.updated_at < cutoff and run.id not in kept:
                 with suppress(Conflict, NotFound):  # active, or pruned by another process
                     await engine.delete(run.id)
+
+
+async def _watched_runs(engine: Engine) -> set[str | None]:
+    """Without its last run, a schedule that looks for a change would never find one."""
+    history = engine.store.schedule_history
+    return {
+        entry.run_id
+        for schedule in await engine.store.schedules.all()
+        if "change" in schedule.notify.when
+        for entry in await history.page(schedule.id, 1, completed=True)
+    }
 
 
 async def prune_hourly(engine: Engine) -> None:

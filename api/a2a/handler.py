@@ -159,7 +159,7 @@ class RunHandler(RequestHandler):
         async for _, line in progress_of(self._engine, run):
             yield working(run, line)
         task = await task_of(self._engine, run.id)
-        ids = {"task_id": task.id, "context_id": task.context_id}
+        ids: dict[str, Any] = {"task_id": task.id, "context_id": task.context_id}
         for artifact in task.artifacts:
             yield types.TaskArtifactUpdateEvent(**ids, artifact=artifact, last_chunk=True)
         yield types.TaskStatusUpdateEvent(**ids, status=task.status, metadata=task.metadata)

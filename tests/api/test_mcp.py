@@ -6,6 +6,7 @@ import sys
 import pytest
 from mcp import McpError, types
 
+from handiwork.api.app import close_protocols
 from support.callers import call, counting, mcp_over_http
 from support.cast import Cast, Gate, chats_of, done
 from support.http import free_port
@@ -143,6 +144,20 @@ async def test_the_servers_own_checks_apply(serve):
         assert (await app.post(path, json=["x" * 2**21], headers=token)).status_code == 413
     async with mcp_over_http(app.base_url, token) as client:
         assert len((await client.list_tools()).tools) == 5
+
+
+async def test_an_open_session_does_not_hold_up_a_server_that_stops(app):
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}}
+    hello["clientInfo"] = {"name": "test", "version": "1"}
+    headers = {"Accept": "application/json, text/event-stream"}
+    body = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+    opened = await app.post("/mcp", json=body, headers=headers)
+    headers["Mcp-Session-Id"] = opened.headers["Mcp-Session-Id"]
+    async with app.stream("GET", "/mcp", headers=headers) as stream:
+        assert stream.status_code == 200
+        await close_protocols(app.asgi)
+        await asyncio.wait_for(stream.aread(), 30)
+    assert (await app.post("/mcp", json=body, headers=headers)).status_code == 503
 
 
 async def test_a_run_cannot_call_its_own_server(serve, model, monkeypatch):

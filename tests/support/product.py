@@ -162,7 +162,7 @@ async def serving(settings, chromium):
         # `serve` would take over this process's signals.
         task = asyncio.create_task(server._serve())
         await until(lambda: server.started)
-        client.engine = engine
+        client.engine, client.asgi = engine, config.app
         try:
             yield client
         finally:

@@ -124,6 +124,17 @@ async def test_an_errand_is_watched_by_its_datasets(app, site, model):
     assert await reasons(done("It is as before.")) == ["unchecked"]
 
 
+async def test_retention_spares_the_run_to_compare_with(serve, site, watch, monkeypatch):
+    app = await serve(retention_days=1)
+    schedule = await watch(notify={"when": ["change"]})
+    price(site, 350)
+    await heard(app, site, schedule)
+    monkeypatch.setattr("handiwork.runs.retention.now_ms", lambda: now_ms() + 2 * DAY)
+    await prune(app.engine)
+    price(site, 280)
+    assert (await heard(app, site, schedule))["reasons"] == ["change"]
+
+
 async def test_attachments_outlive_runs_and_pruning(app, site, monkeypatch):
     await save(app, [READ], attachments=[{"gives": ["sheet"]}])
     upload = await app.engine.files.upload("p.csv", b"Item,Price\nKettle,350\n")
