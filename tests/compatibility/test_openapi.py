@@ -1,4 +1,4 @@
-"""`openapi.json` is the released API. After an addition, save the server's own over it."""
+"""Each `openapi*.json` is the API of a release. A new release adds its own beside them."""
 
 import copy
 import json
@@ -12,7 +12,9 @@ RELEASED = json.loads((Path(__file__).parent / "openapi.json").read_text(encodin
 
 
 async def test_nothing_that_was_released_is_broken(app):
-    assert breaks(RELEASED, (await app.get("/openapi.json")).json()) == []
+    served = (await app.get("/openapi.json")).json()
+    for release in Path(__file__).parent.glob("openapi*.json"):
+        assert breaks(json.loads(release.read_text(encoding="utf-8")), served) == [], release.name
 
 
 @pytest.mark.parametrize(
