@@ -55,11 +55,12 @@ async def perform(
     """Return the action's result, from the journal if it is there, or a person's prompt first.
 
     Without an `event_step`, as for the rows that code does, the action makes no event of its own.
+    If it also only reads, it is not stored: after a crash, its row is begun again.
     """
     if known := context.journal.get(Performed, place):
         return known
     try:
-        outcome = await _attempt(context, environment, action, call, place)
+        outcome = await _attempt(context, environment, action, call, place, event_step)
     except SETBACKS as error:
         outcome = ActionResult(text=str(error), error=True)
     except TimeoutError:
@@ -90,8 +91,18 @@ def overruled() -> Performed:
     return Performed(text=text, shown=text, error=True, changed=True, overruled=True)
 
 
+def _is_fleeting(place: Place, started: Started | None, event_step: int | None) -> bool:
+    """Say whether the action is a pure read that code does for a row."""
+    return event_step is None and place.row > 0 and started is not None and not started.may_write
+
+
 async def _attempt(
-    context: RunContext, environment: Environment, action: Action, call: Call, place: Place
+    context: RunContext,
+    environment: Environment,
+    action: Action,
+    call: Call,
+    place: Place,
+    event_step: int | None,
 ) -> ActionResult | Prompt:
     started = context.journal.get(Started, place)
     if started and started.may_write:
@@ -112,7 +123,10 @@ async def _attempt(
         await environment.save()
     page = context.pages.get(place.task) or Observation("")
     started = Started(call=call, intent=intent, may_write=may_write, url=page.url, title=page.title)
-    await context.journal.record(place, started)
+    if _is_fleeting(place, started, event_step):
+        context.journal.hold(place, started)
+    else:
+        await context.journal.record(place, started)
     ACTING.set(place)
     environment.begin(action, intent)
     limit = context.scope.settings.max_run_seconds
@@ -146,6 +160,9 @@ async def record_result(
     if done.success is None and not done.shown:
         done.text = await _preview(context, done.text, place)
         done.shown = untrusted(done.text)
+    if _is_fleeting(place, context.journal.get(Started, place), event_step) and not done.writes:
+        context.journal.hold(place, done)
+        return done
     if event_step is None:
         await context.journal.record(place, done)
         return done

@@ -103,6 +103,10 @@ class Journal:
         if not self.has(type(entry), place, entry.label):
             await self._write(place, entry, notes)
 
+    def hold(self, place: Place, entry: Entry) -> None:
+        """Keep an entry in memory alone, because no later attempt will ask for it."""
+        self._keep(journal_row(self._run_id, place, entry))
+
     async def tell(self, *notes: Note) -> None:
         """Log events that may be repeated after a crash."""
         await self._write(RUN, None, notes)

@@ -35,6 +35,17 @@ async def install_hook(link: Link) -> None:
     )
 
 
+async def install_loader(link: Link) -> None:
+    """Send the library once for all later documents, since it is larger than most pages.
+
+    It runs only in those that are entered.
+    """
+    if not link.has_loader:
+        source = f"globalThis.loadHandiwork = () => {load_library(*_MODULES)}"
+        await link.send("Page.addScriptToEvaluateOnNewDocument", source=source, worldName=_WORLD)
+        link.has_loader = True
+
+
 class Frame:
     """Valid until its document is replaced. After that, every call raises Gone."""
 
@@ -50,13 +61,18 @@ class Frame:
     @classmethod
     async def enter(cls, link: Link, frame_id: str, owner: "Element | None") -> "Frame":
         world = await link.send("Page.createIsolatedWorld", frameId=frame_id, worldName=_WORLD)
-        library = load_library(*_MODULES)
-        reply = await link.send(
-            "Runtime.evaluate",
-            expression=f"globalThis.handiwork ??= {library}",
-            contextId=world["executionContextId"],
-        )
-        frame = cls(link, _result(reply)["objectId"], owner)
+
+        async def load(library: str) -> Any:
+            reply = await link.send(
+                "Runtime.evaluate",
+                expression=f"globalThis.handiwork ??= {library}",
+                contextId=world["executionContextId"],
+            )
+            return _result(reply).get("objectId")
+
+        # A document that is older than the loader has none.
+        loaded = await load("globalThis.loadHandiwork?.()") if link.has_loader else None
+        frame = cls(link, loaded or await load(load_library(*_MODULES)), owner)
         frame.url = await frame.run("start", _CHANNEL, _PARSE_MS if owner else 0)
         return frame
 
