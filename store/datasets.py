@@ -111,6 +111,10 @@ class Snapshots:
         chosen = [] if ids is None else [snapshots.c.id.in_(list(ids))]
         return await self._where(session_id, *chosen)
 
+    async def at(self, session_id: str, locations: Iterable[str]) -> list[Snapshot]:
+        """Return the session's snapshots of these addresses, oldest first."""
+        return await self._where(session_id, snapshots.c.location.in_(list(locations)))
+
     async def sizes(self, session_id: str) -> dict[str, int]:
         """Return how many bytes each snapshot takes in the store, by id and newest first."""
         query = select(snapshots.c.id, func.length(snapshots.c.body)).join(runs)

@@ -16,7 +16,7 @@ shows    It came after a POST, or was never requested, so it should only show th
 doubted  A harmless-looking control asked for it with a query. It is more likely a filter.
 """
 
-_MOST_KEPT = 500
+_MOST_KEPT, _MOST_READ = 500, 2000
 
 
 @dataclass
@@ -52,7 +52,8 @@ class SpentAddresses:
 
     def __init__(self) -> None:
         self.uses: dict[str, Use] = {}
-        self._read: set[str] = set()
+        self._read: dict[str, None] = {}
+        """The latest comes last. To forget one only makes a restore more careful."""
 
     def use_of(self, url: str) -> Use | None:
         return self.uses.get(_key(url)) or self.uses.get(url.partition("#")[0])
@@ -68,7 +69,9 @@ class SpentAddresses:
         if whole_tab and not cause.restoring and self.uses.get(key) != "acted":
             self.uses.pop(key, None)
         if key not in self.uses:
-            self._read.add(key)
+            self._read[key] = self._read.pop(key, None)
+            if len(self._read) > _MOST_READ:
+                del self._read[next(iter(self._read))]
 
     def note_move(self, url: str, cause: Cause) -> None:
         """Record an address that the page gave itself without loading it."""

@@ -112,8 +112,8 @@ async def print_references(
     await sources.load_named(scope.workspace, formulas)
     await sources.load_small(scope.workspace)
     printed, bound = await in_thread(bind, text, sources, keeps_citations=keeps_citations)
-    if sources.unread and any(isinstance(each.error, NotQuoted) for each in bound):
-        await sources.load_unread(scope.workspace)
+    missing = {each.error.pattern for each in bound if isinstance(each.error, NotQuoted)}
+    if await sources.load_quoted(scope.workspace, missing):
         return await print_references(scope, text, sources, keeps_citations=keeps_citations)
     return printed, bound
 

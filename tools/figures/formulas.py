@@ -28,6 +28,12 @@ _LONGEST, _LARGEST = 1000, 10**20
 class NotQuoted(FormulaError):
     """No snapshot that was loaded holds the quotation."""
 
+    def __init__(self, pattern: re.Pattern[str]) -> None:
+        super().__init__(
+            "Nothing that was read has these words. Copy them exactly from the source."
+        )
+        self.pattern = pattern
+
 
 def evaluate(formula: str, sources: Sources, passages: Mapping[str, Fact] | None = None) -> Fact:
     """Raises FormulaError. `passages` are the figures that a prompt has numbered p1, p2…"""
@@ -102,7 +108,7 @@ class _Evaluator:
             if len(held) != 1:
                 raise FormulaError("Put exactly one figure between the brackets.")
             return passage_fact(snapshot, held[0])
-        raise NotQuoted("Nothing that was read has these words. Copy them exactly from the source.")
+        raise NotQuoted(pattern)
 
     def _value(self, node: ast.expr) -> Operand:
         match node:

@@ -1,5 +1,6 @@
 """The links in a text that nothing the conversation has read holds."""
 
+from ...domain.datasets import Snapshot
 from ...domain.threads import in_thread
 from ..scope import Scope
 from .links import before_prose, identity, urls_in
@@ -18,16 +19,18 @@ async def unknown_links(scope: Scope, text: str, sources: Sources) -> list[Span]
     own = {f"{base}/content/{way}/{file.id}" for file in files for way in ("open", "download")}
     visited = [base, *(file.origin for file in files)]
     await sources.load_small(workspace)
-    unknown = await in_thread(_unknown, prose, sources, visited, own)
-    if unknown and sources.unread:
-        await sources.load_unread(workspace)
-        return await in_thread(_unknown, prose, sources, visited, own)
-    return unknown
+    known = await in_thread(_known_to, sources, visited)
+    if _unknown(prose, known, own):
+        asked = {identity(form) for _, url in urls_in(prose) for form in (url, before_prose(url))}
+        async for some in sources.scan_unread(workspace):
+            known |= asked & await in_thread(_known, some, [], [])
+            if not _unknown(prose, known, own):
+                break
+    return _unknown(prose, known, own)
 
 
-def _unknown(prose: str, sources: Sources, visited: list[str], own: set[str]) -> list[Span]:
-    visited = [*visited, *(snapshot.location for snapshot in sources.snapshots)]
-    texts = [sources.goal, *(snapshot.text for snapshot in sources.snapshots)]
+def _known_to(sources: Sources, visited: list[str]) -> set[str]:
+    visited, texts = [*visited], [sources.goal]
     for dataset in sources.datasets.values():
         visited += [s.location for s in dataset.sources if s.kind in ("page", "file")]
         texts += [
@@ -36,9 +39,19 @@ def _unknown(prose: str, sources: Sources, visited: list[str], own: set[str]) ->
             for value, (source, _, verified) in zip(values, receipts, strict=True)
             if isinstance(value, str) and verified and dataset.sources[source].kind != "model"
         ]
+    return _known(sources.snapshots, visited, texts)
+
+
+def _known(snapshots: list[Snapshot], visited: list[str], texts: list[str]) -> set[str]:
+    visited = [*visited, *(snapshot.location for snapshot in snapshots)]
+    texts = [*texts, *(snapshot.text for snapshot in snapshots)]
     urls = {url for text in [*texts, *visited] if "://" in text for _, url in urls_in(text)}
     known = {identity(form) for url in urls for form in (url, before_prose(url))}
-    known |= {identity(address).partition("/")[0] for address in visited if address}  # home pages
+    home_pages = {identity(address).partition("/")[0] for address in visited if address}
+    return known | home_pages
+
+
+def _unknown(prose: str, known: set[str], own: set[str]) -> list[Span]:
     spans = []
     for start, written in urls_in(prose):
         is_whole = prose[start - 1 : start] in ("(", "<") or identity(written) in known

@@ -1,12 +1,13 @@
 """What a conversation has read, loaded only as far as one text needs it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
 from functools import cached_property
 
 from ...domain.datasets import Dataset, DatasetOutline, Snapshot
 from ...domain.figures import CellAddress
 from ...domain.language import Language
+from ...domain.threads import in_thread
 from ...store.workspace import Workspace
 from ..data.values.units import SCALE, SCALES
 from .facts import Origin
@@ -19,6 +20,7 @@ _SMALL_CELLS, _MOST_CELLS = 20_000, 60_000
 # Snapshots are measured as they are stored, where text takes about a third of its length.
 _SMALL_BYTES, _MOST_BYTES = 500_000, 1_000_000
 _MOST_TABLE_LINES = 3000
+_SNAPSHOTS_AT_ONCE = 100
 
 
 class Sources:
@@ -33,6 +35,7 @@ class Sources:
         """The newest comes first."""
         self.unread: list[str] = []
         """The ids of the snapshots that were left in the store."""
+        self._sought: set[re.Pattern[str]] = set()
         self._figures: dict[str, list[Written]] = {}
 
     @property
@@ -61,10 +64,26 @@ class Sources:
             self.unread = [name for name in sizes if name not in chosen or name in long]
             self._add([snapshot for snapshot in loaded if snapshot.id not in long])
 
-    async def load_unread(self, workspace: Workspace) -> None:
-        """For a quotation or a link that the newest snapshots do not hold."""
-        self._add(await workspace.store.snapshots.of_session(workspace.session_id, self.unread))
-        self.unread = []
+    async def scan_unread(self, workspace: Workspace) -> AsyncIterator[list[Snapshot]]:
+        """Yield those left in the store, newest first and a few at a time, and keep none."""
+        for start in range(0, len(self.unread), _SNAPSHOTS_AT_ONCE):
+            ids = self.unread[start : start + _SNAPSHOTS_AT_ONCE]
+            yield (await workspace.store.snapshots.of_session(workspace.session_id, ids))[::-1]
+
+    async def load_quoted(self, workspace: Workspace, quotations: set[re.Pattern[str]]) -> bool:
+        """Load the newest snapshot that holds each quotation, and say whether there was any."""
+        if not (wanted := quotations - self._sought):
+            return False
+        self._sought |= wanted
+        found: dict[re.Pattern[str], Snapshot] = {}
+        async for some in self.scan_unread(workspace):
+            found |= await in_thread(_first_holders, wanted - found.keys(), some)
+            if len(found) == len(wanted):
+                break
+        loaded = {snapshot.id for snapshot in found.values()}
+        self.unread = [name for name in self.unread if name not in loaded]
+        self._add([*found.values()])
+        return bool(found)
 
     def figures_of(self, snapshot: Snapshot) -> list[Written]:
         if snapshot.id not in self._figures:
@@ -106,6 +125,12 @@ class Sources:
         """A page that was seen at several steps counts once."""
         different = {(s.location, s.text): s for s in [*oldest_first, *reversed(self.snapshots)]}
         self.snapshots = sorted(different.values(), key=lambda s: s.fetched_at)[::-1]
+
+
+def _first_holders(
+    quotations: set[re.Pattern[str]], snapshots: list[Snapshot]
+) -> dict[re.Pattern[str], Snapshot]:
+    return {q: s for s in reversed(snapshots) for q in quotations if q.search(s.text)}
 
 
 def _within(sizes: dict[str, int], each: int, total: int) -> Iterable[str]:

@@ -64,7 +64,7 @@ class Trace:
     messages: dict[str, list[str]] = field(default_factory=dict)
     """What the user wrote in each run, oldest run first."""
     pages: dict[str, str] = field(default_factory=dict)
-    """The text that each address showed when it was first seen."""
+    """The text that each address of an action showed when it was first seen."""
 
     def inputs(self, action: RecordedAction) -> set[str]:
         """Return the ids of the datasets and files that the action read."""
@@ -132,7 +132,8 @@ async def trace_of(store: Store, run: Run) -> Trace:
                 read = RecordedAction(place, Call(name=ATTACHMENTS), result, _READS)
                 trace.attachments.append((upload, read))
     if any(action.traits.effect == "types" for task in trace.tasks for action in task.actions):
-        for snapshot in await store.snapshots.of_session(session):
+        visited = {action.url for task in trace.tasks for action in task.actions}
+        for snapshot in await store.snapshots.at(session, visited):
             trace.pages.setdefault(snapshot.location, snapshot.text)
     return trace
 

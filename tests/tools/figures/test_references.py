@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handiwork.tools.data.actions import record_data
-from handiwork.tools.figures.check import check
+from handiwork.tools.figures.check import check, print_references
 from handiwork.tools.figures.functions import FUNCTIONS
+from handiwork.tools.figures.known_links import unknown_links
 from handiwork.tools.figures.references import bind, settled, without_references
 from handiwork.tools.figures.sources import Sources
 from support.datasets import act, stored
@@ -171,3 +172,20 @@ async def test_no_formula_crashes_or_shows_its_syntax(scope):
         bind(f"{{{{{formula}}}}}", loaded)
 
     holds()
+
+
+async def test_pages_left_in_the_store_are_searched_and_only_the_quoted_one_is_kept(
+    scope, monkeypatch
+):
+    monkeypatch.setattr("handiwork.tools.figures.sources._MOST_BYTES", 0)
+    monkeypatch.setattr("handiwork.tools.figures.sources._SNAPSHOTS_AT_ONCE", 3)
+    for n in range(10):
+        text = f"Lamp {n} weighs {n + 40} grams."
+        await scope.workspace.snapshot("page", f"https://shop.example/{n}", "", text)
+    held = Sources(scope.goal, scope.language)
+    text = "{{'Lamp 2 weighs [42] grams'}} {{'Lamp 2 weighs [43] grams'}}"
+    _, (found, missing) = await print_references(scope, text, held)
+    assert (bool(found.error), bool(missing.error)) == (False, True)
+    assert not await unknown_links(scope, "https://shop.example/1", held)
+    assert await unknown_links(scope, "https://shop.example/11", held)
+    assert [each.location for each in held.snapshots] == ["https://shop.example/2"]
