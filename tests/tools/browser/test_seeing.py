@@ -218,7 +218,14 @@ async def test_looking_and_clicking_leave_the_page_untouched(browser):
 
 
 async def test_login_and_verification_pages_are_reported(browser):
+    box = "<form><b>Login</b><br><input size=9><br><input size=9 type=password></form>"
+    sidebar = f"<table width=100%><td width=150>{box}<td>"
+    issue = "The printer on the second floor jams. " * 8
     walls = {
+        sidebar + issue: None,
+        sidebar + "You are not allowed to view this page.": "login",
+        "<title>Sign in</title>" + sidebar + issue: "login",
+        box + issue: "login",
         "<h1>登录</h1><input placeholder=账号><input type=password><button>登录</button>": "login",
         "<h1>请使用微信扫码登录</h1>": "login",
         "<p>Verify you are human": "verification",

@@ -9,6 +9,21 @@ const SIGN_IN = /\b(sign|log) ?(in|on)\b|登\s?[录錄入陆]/i;
 const WITHOUT_PASSWORD =
   /扫码登录|扫.{0,8}二维码.{0,6}登录|(短信|验证码)登录|获取验证码|请先?登录|登录后.{0,4}(查看|继续|可见)|(sign|log) ?in to (continue|view|see)|scan .{0,20}to (sign|log) ?in/i;
 const CODE = /(verification|security|authentication|one-time) code|two-factor|验证码|captcha/i;
+const LEAST_BESIDE_A_LOGIN_BOX = 150;
+
+/** Whether the field's form is in a narrow column at the edge of a page that has more to say. @param {Element} field */
+function isInSidebar(field) {
+  let column = null;
+  for (let at = field.closest("form") ?? field.parentElement; at; at = at.parentElement) {
+    const { left, right, width } = at.getBoundingClientRect();
+    if (!width) continue;
+    if (right > innerWidth / 4 && left < (innerWidth * 3) / 4) break;
+    column = at;
+  }
+  if (!column || SIGN_IN.test(document.title)) return false;
+  const size = (/** @type {HTMLElement} */ element) => element.innerText.replace(/\s+/g, "").length;
+  return size(document.body) - size(column) >= LEAST_BESIDE_A_LOGIN_BOX;
+}
 
 /** @param {import("./walk.js").Walk} walk @returns {"login" | "verification" | null} */
 export function wall({ pieces, marks }) {
@@ -32,7 +47,8 @@ export function wall({ pieces, marks }) {
   );
   const fields = blocking.filter(({ role }) => role === "input");
   const named = `${words} ${blocking.map((mark) => mark.label).join(" ")}`;
-  if (passwords.length === 1 && (SIGN_IN.test(named) || fields.length <= 3)) return "login";
+  const signsIn = passwords.length === 1 && (SIGN_IN.test(named) || fields.length <= 3);
+  if (signsIn) return isInSidebar(passwords[0].element) ? null : "login";
   if (sparse && blocking.length < 25 && WITHOUT_PASSWORD.test(words)) return "login";
   if (fixed.length && /扫码登录|验证码登录/.test(words)) return "login";
   return fields.length <= 8 && fields.some(({ label }) => CODE.test(label)) ? "verification" : null;
