@@ -4,6 +4,7 @@ import time
 from typing import Any, NamedTuple
 
 from ..domain.events import AnswerDelta
+from ..domain.jobs import JobEnded
 from ..domain.journal import Place, ReplyKey
 from ..domain.state import Ending, RunState
 from ..llm.question import TEXT, Message, Question, Shape
@@ -70,7 +71,10 @@ async def write_answer(
 ) -> str:
     """Return the answer with its references. Only its first draft is streamed."""
     system = prompt(
-        "summary", language=context.scope.language, instructions=context.instructions("summary")
+        "summary",
+        language=context.scope.language,
+        instructions=context.instructions("summary"),
+        has_rows=bool(context.journal.all(JobEnded)),
     )
     messages = [
         Message("system", system),

@@ -1,5 +1,6 @@
 """Learning where each field stands from the model's readings, and reading it on other pages."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -43,7 +44,9 @@ def read_field(name: str, known: FieldMap, page: Page, row: Row) -> str | None:
     if any(value in known.pending for value in values):
         raise ActionError(f"{name} has not been filled in yet.")
     if not all(is_same_value(value, values[0]) for value in values):
-        raise Unsure(f"There is more than one reading of {name}.")
+        different = [*dict.fromkeys(value and value[:80] for value in values)][:4]
+        readings = json.dumps(different, ensure_ascii=False)
+        raise Unsure(f"There is more than one reading of {name}: {readings}.")
     if sure := [value for layout, value in found if layout.trusted and value is not None]:
         return None if sure[0] in known.empty else sure[0]
     spots = [spot for layout in known.layouts for spot in layout.spots]

@@ -2,7 +2,10 @@ import threading
 import time
 
 import pytest
+from sqlalchemy import select
 
+from handiwork.domain.jobs import RowSettled
+from handiwork.store.tables import journal
 from support.cast import chats_of, click, done, fill, go
 from support.http import Response, json_response
 from support.product import until
@@ -39,6 +42,10 @@ async def test_the_model_reads_a_few_pages_and_code_the_others(app, model, site)
     progress = job.events.of("rows_progress")
     assert (progress[-1]["content"], progress[-1]["data"]["done"]) == ("24 of 24 rows done", 24)
     assert len(job.events.of("execution_result")) < 12
+    kept, query = app.engine.store.database, select(journal.c.kind).filter_by(row=18)
+    assert await kept.read(lambda connection: connection.scalars(query).all()) == [RowSettled.kind]
+    assert "a renderer must show it" in chats_of(model, "planner")[0].system
+    assert "never say that a table is attached" in chats_of(model, "summary")[0].system
 
 
 async def test_another_layout_a_gap_and_dead_links_become_ways_and_a_retry_reads_only_those(

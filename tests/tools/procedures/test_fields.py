@@ -98,3 +98,11 @@ async def test_the_day_of_the_lessons_is_no_part_of_a_place(outline):
     then = {"today": Cell("2027-03-09")}
     known = learn_field([Reading(then, pages[0], "E1"), Reading(then, pages[1], "E2")])
     assert read_field("Code", known, pages[2], {}) == "E3"
+
+
+async def test_readings_that_part_are_named(outline):
+    page = "<table><tr><th>Net<td>{}<tr><th>Gross<td>{}</table>".format
+    known = learn_field([Reading({}, await outline(page(v, v)), v) for v in VALUES])
+    with pytest.raises(ActionError, match="more than one reading of Price") as raised:
+        read_field("Price", known, await outline(page("8.00", "9.50")), {})
+    assert '"8.00"' in str(raised.value) and '"9.50"' in str(raised.value)
