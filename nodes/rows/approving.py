@@ -61,6 +61,8 @@ def card(context: RunContext, running: RunningJob, grant: Grant) -> Prompt:
         form=form,
         mapping="; ".join(parts),
     )
+    if len(rows) < count:
+        text += " " + say(language, "unlisted", count=count, dataset=dataset)
     details = {"action": "for_each", "site": site, "form": form, "risk": last.risk}
     details |= {"mapping": grant.mapping, "fixed": grant.fixed, "dataset": dataset, "count": count}
     details |= {"unplaced": grant.unplaced, "columns": sheet.columns, "rows": rows}

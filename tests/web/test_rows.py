@@ -6,7 +6,8 @@ from support.rows import Club
 from support.ui import assert_accessible, ended, press
 
 
-async def test_a_job_is_approved_watched_and_retried(app, model, site, visit):
+async def test_a_job_is_approved_watched_and_retried(app, model, site, visit, monkeypatch):
+    monkeypatch.setattr("handiwork.nodes.rows.approving._MOST_ROWS_SHOWN", 3)
     club, gate = Club(site, 5), threading.Event()
     club.refused = {"Guest 004"}
     club.on_post = lambda: len(club.posts) == 4 and gate.wait(120)
@@ -15,8 +16,12 @@ async def test_a_job_is_approved_watched_and_retried(app, model, site, visit):
     await job.answer(approve=True)
     page = await visit(app, "#/c/s")
     await expect(page.locator(".card.asking")).to_contain_text("Phone → Phone")
-    await expect(page.locator(".rows-to-approve tbody tr")).to_have_count(4)
+    await expect(page.locator(".rows-to-approve tbody tr")).to_have_count(3)
+    await expect(page.locator(".card.asking")).to_contain_text("Your approval covers all 4.")
+    assert "all 4 rows, also those not listed" in (await job.questions())[0]["text"]
     await assert_accessible(page)
+    await press(page, "Open the whole table")
+    await expect(page.locator(".grid tbody tr")).to_have_count(5)
 
     await press(page, "Approve")
     await press(page, "See the rows")

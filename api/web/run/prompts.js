@@ -35,8 +35,8 @@ export function questionCard(feed, { id, text, task }, event, show) {
   return card("asking", "question", t("question"), event ? prose(event) : h("p", {}, text), form(reply, row));
 }
 
-/** @param {Feed} feed @param {Prompt} prompt */
-export function approvalCard(feed, { id, details }) {
+/** @param {Feed} feed @param {Prompt} prompt @param {import("./timeline.js").Show} show */
+export function approvalCard(feed, { id, details }, show) {
   const note = draftBox(feed, id, t("note"));
   /** @param {boolean} approve */
   const decide = (approve, allowForm = false) => feed.answer([id], { approve, allowForm });
@@ -61,7 +61,7 @@ export function approvalCard(feed, { id, details }) {
   const approve = button(t("approve"), () => decide(true), { kind: "primary" });
   const allow = details.canAllowForm && button(t("allowForm"), () => decide(true, true));
   const row = h("div", "buttons start", note, button(t("reject"), () => decide(false)), allow, approve);
-  if (details.action === "for_each") return card("asking", "shield", t("approval"), ...rowsToApprove(details), row);
+  if (details.action === "for_each") return card("asking", "shield", t("approval"), ...rowsToApprove(details, show), row);
   const why = details.risk ? t("because", { risk: named("risk", details.risk) }) : t("approveAll");
   return card("asking", "shield", t("approval"), h("p", {}, why), facts(rows), row);
 }

@@ -18,8 +18,8 @@ export function rowsProgress(event) {
   return [bar, h("span", {}, prose(event).textContent)];
 }
 
-/** What the one card for all remaining rows covers. @param {any} details */
-export function rowsToApprove({ site, form, mapping, unplaced, columns, rows, count }) {
+/** What the one card for all remaining rows covers. @param {any} details @param {import("./timeline.js").Show} show */
+export function rowsToApprove({ site, form, mapping, unplaced, columns, rows, count, dataset }, show) {
   /** @param {string} tag @param {string[]} cells */
   const line = (tag, cells) => h("tr", {}, ...cells.map((cell) => h(/** @type {"td"} */ (tag), {}, cell)));
   const table = h("table", {}, h("thead", {}, line("th", columns)), h("tbody", {}, ...rows.map((/** @type {string[]} */ row) => line("td", row))));
@@ -28,7 +28,8 @@ export function rowsToApprove({ site, form, mapping, unplaced, columns, rows, co
     h("p", {}, t("approveRows", { count })),
     facts([[t("site"), site], [t("target"), form], [t("columnsGo"), [...placed, ...unplaced].join("; ")]]),
     h("div", { class: "rows-to-approve", tabindex: 0, role: "region", "aria-label": t("rows", { count }) }, table),
-    rows.length < count && h("p", "muted", t("firstRowsShown", { count: rows.length })),
+    rows.length < count && h("p", {}, t("firstRowsShown", { shown: rows.length, count })),
+    h("p", {}, button(t("seeWholeTable"), () => show("data", dataset), { kind: "quiet", icon: "table" })),
   ];
 }
 

@@ -46,7 +46,7 @@ export function turn(feed, show, titles) {
       if (!over) return [];
       if (run.status === "failed") return [failureCard(feed)];
       return run.questions.map((prompt) =>
-        prompt.kind === "approval" ? approvalCard(feed, prompt) : questionCard(feed, prompt, timeline.asked.get(prompt.id), show),
+        prompt.kind === "approval" ? approvalCard(feed, prompt, show) : questionCard(feed, prompt, timeline.asked.get(prompt.id), show),
       );
     });
     if (wasAnswering && !cards.hasChildNodes() && matchMedia("(pointer: fine)").matches) {
