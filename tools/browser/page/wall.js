@@ -1,6 +1,7 @@
 // Whether a page stands between the agent and what it came for.
 
 import { isPassword } from "./controls.js";
+import { textOf } from "./text.js";
 
 const CHALLENGE =
   /verify (that )?you('| a)re (a )?human|are you a (human|robot)|not a robot|unusual traffic|checking your browser|complete the (security check|captcha)|press (&|and) hold|slide to verify|安全验证|人机验证|请完成.{0,6}验证|(拖动|按住).{0,6}滑块|滑动验证|向右滑动|依次点击|访问(过于频繁|异常)|异常流量/i;
@@ -21,8 +22,8 @@ function isInSidebar(field) {
     column = at;
   }
   if (!column || SIGN_IN.test(document.title)) return false;
-  const size = (/** @type {HTMLElement} */ element) => element.innerText.replace(/\s+/g, "").length;
-  return size(document.body) - size(column) >= LEAST_BESIDE_A_LOGIN_BOX;
+  const own = textOf(column, 5000).length;
+  return textOf(document.body, own + 1000).length - own >= LEAST_BESIDE_A_LOGIN_BOX;
 }
 
 /** @param {import("./walk.js").Walk} walk @returns {"login" | "verification" | null} */
