@@ -14,6 +14,7 @@ from typing import NamedTuple
 from ..language import Language
 from .tables import phrase_table
 
+_CHINESE = sorted(Path(__file__).with_name("zh").glob("*.json"))
 _JOINT = re.compile(r"(?<=[.?!;:]) +|(?<=[。：])(?=[A-Za-z])")
 _MARKS = {".": "。", ";": "；", ":": "："}
 # Past these, a line is a page's or a program's text, and the search would be slow.
@@ -53,7 +54,7 @@ class _Reading(NamedTuple):
 @cache
 def translations(name: str = "*") -> dict[str, str | None]:
     """Return the Chinese for each English template. None marks one that no person is shown."""
-    files = sorted(Path(__file__).with_name("zh").glob(f"{name}.json"))
+    files = [file for file in _CHINESE if name in ("*", file.stem)]
     return {key: value for file in files for key, value in json.loads(file.read_bytes()).items()}
 
 
