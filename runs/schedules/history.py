@@ -1,5 +1,6 @@
 """A schedule's history tells what happened to it, and how its data has moved over time."""
 
+from collections import Counter
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -104,9 +105,13 @@ def _stack(
         complete=all(part.complete for _, part in parts),
     )
     source_runs: list[str] = []
+    seconds = Counter(run.created_ms // 1000 for run, _ in parts)
     for run, part in parts:
         started = datetime.fromtimestamp(run.created_ms / 1000, UTC)
-        when = f"{started.astimezone(ZoneInfo(schedule.time_zone)):%Y-%m-%dT%H:%M:%S}"
+        local = started.astimezone(ZoneInfo(schedule.time_zone)).replace(tzinfo=None)
+        # A chart needs a time of its own for each run.
+        shares_second = seconds[run.created_ms // 1000] > 1
+        when = local.isoformat(timespec="milliseconds" if shares_second else "seconds")
         clock = len(whole.sources)
         whole.sources += [Source(kind="tool", location="clock", fetched_at=started), *part.sources]
         source_runs += [run.id] * (1 + len(part.sources))

@@ -72,7 +72,8 @@ async def test_only_a_change_is_told_and_a_manual_replay_does_not_swallow_it(app
     source, text, verified = data["receipts"][4][2]
     assert (text, verified, data["sourceRuns"][source]) == ("280", True, newest["run"]["id"])
     chart = await app.get(f"{SCHEDULES}/{schedule['id']}/chart")
-    assert chart.headers["content-type"] == "image/svg+xml" and "Kettle" in chart.text
+    assert chart.headers["content-type"] == "image/svg+xml", chart.text
+    assert "Kettle" in chart.text
     assert (await app.get(f"{SCHEDULES}/{schedule['id']}/chart?y=Item")).status_code == 422
 
 
