@@ -2,14 +2,18 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from .runs import Wire
 
 FigureState = Literal["confirmed", "flagged", "unchecked"]
 
 
-class CellAddress(Wire, frozen=True):
+class _Address(Wire):
+    model_config = ConfigDict(frozen=True)  # Addresses are kept in sets.
+
+
+class CellAddress(_Address):
     """A cell, by positions that count from 0. Without a row it is the whole column."""
 
     dataset: str
@@ -17,7 +21,7 @@ class CellAddress(Wire, frozen=True):
     column: int
 
 
-class PassageAddress(Wire, frozen=True):
+class PassageAddress(_Address):
     """A figure in a snapshot's text, by offsets that count Unicode code points."""
 
     snapshot: str

@@ -18,7 +18,8 @@ from support.ui import ask, assert_accessible, chart_errand, ended, press
 
 async def test_an_errand_is_followed_to_its_chart_through_a_reload(app, model, site, visit):
     gate = Gate(collect("Prices"))
-    model.script = chart_errand(site, gate)
+    answer = "**Coffee** costs {{d1[2].Price}}, and it took 2 tries."
+    model.script = chart_errand(site, gate, summary=answer)
     page = await visit(app)
     await ask(page, "Chart the prices")
     await expect(page.locator(".action.done")).to_have_count(1)

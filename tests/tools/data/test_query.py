@@ -216,10 +216,10 @@ UNITS = {
     "Sales / Area": "million $/m²",
     "Sales * 1.0 / Cost": None,
     "(Sales - Cost) * 100.0 / Cost": "%",
-    "100.0 * Sales / (SELECT sum(Sales) FROM d3)": "%",
+    "100.0 * Sales / (SELECT sum(Sales) FROM d4)": "%",
     "Sales - lag(Sales, 1, 0) OVER ()": "million $",
     "sum(CASE WHEN Staff > 1 THEN Sales ELSE 0 END)": "million $",
-    "(SELECT max(gain) FROM (SELECT Sales - Cost AS gain FROM d3))": "million $",
+    "(SELECT max(gain) FROM (SELECT Sales - Cost AS gain FROM d4))": "million $",
     "Wait / 60.0": "h",
     "Wait / 2": "min",
     "count(Sales)": None,
@@ -231,7 +231,8 @@ UNITS = {
 async def test_a_computed_column_has_the_unit_that_its_arithmetic_gives(scope):
     headers = ["Sales ($m)", "Cost ($m)", "Rate (%)", "Staff", "Area (m²)", "Wait (min)"]
     await stored(scope, headers, [["120", "80", "5", "4", "30", "90"]])
-    result = await ask(scope, f"SELECT {', '.join(UNITS)} FROM d3")
+    await ask(scope, 'SELECT "Sales ($m)" AS Sales, "Cost ($m)" AS Cost, * FROM d3')
+    result = await ask(scope, f"SELECT {', '.join(UNITS)} FROM d4")
     assert dict(zip(UNITS, (column.unit for column in result.columns), strict=True)) == UNITS
     assert result.columns[-1].note == "Mixes different units: million $, min"
 
