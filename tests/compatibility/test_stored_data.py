@@ -71,7 +71,8 @@ async def check_the_rest(app):
 
 
 async def check_keys(store, site):
-    (schedule,), (profile,) = await store.schedules.all(), await store.profiles.all()
+    (schedule,) = await store.schedules.all()
+    (profile,) = [each for each in await store.profiles.all() if each.id == "terse"]
     assert schedule.webhook.url == f"{site.url}/hook/s3same"
     assert profile.settings["api_key"] == (await store.preferences.get()).model.api_key == "s3same"
 
