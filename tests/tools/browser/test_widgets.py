@@ -168,6 +168,19 @@ async def test_a_drag_says_where_the_item_landed(browser):
     assert result.text == "Dragged. It is still where it was."
 
 
+@pytest.mark.parametrize("options", ["animation: 0", "animation: 400", "forceFallback: true"])
+async def test_a_drop_waits_until_the_page_has_taken_the_last_move(browser, options):
+    # Sortable ignores moves until a timer has fired, and a busy page runs input before timers.
+    html = """<style>li {height: 40px; cursor: move}</style>
+      <h2>To do</h2><ul id=a><li>Wash<li>Dry</ul><h2>Done</h2><ul id=b><li>Shop<li>Cook</ul>"""
+    script = f"""const later = setTimeout;
+      window.setTimeout = (work, delay) => later(work, delay === 30 ? 55 : delay);
+      for (const list of [a, b]) Sortable.create(list, {{group: 'all', {options}}})"""
+    await show(browser, ["sortablejs/Sortable.min.js"], script, "Wash", html)
+    result = await browser.do("drag", index=browser.index("Wash"), to=browser.index("Cook"))
+    assert 'of 3 in "Done"' in result.text
+
+
 async def test_a_field_is_not_named_after_words_that_are_not_its_label(browser):
     await browser.open("""<h1>Welcome</h1><input name=a><p>We ship every day.</p><input name=b>
       <p style=margin-bottom:90px>Offers</p><input name=c><p>Town</p><input name=d>""")

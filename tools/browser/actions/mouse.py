@@ -9,6 +9,7 @@ from ...action import action
 from .. import pointer
 from ..environment import BrowserEnvironment
 from ..frame import Element
+from ..link import Gone
 from ..tab import Tab
 from . import risks
 
@@ -20,6 +21,7 @@ _CLICKED = {
     "outside": "Clicked outside it.",
 }
 _DRAG_STEPS = 8
+_RESTS_BEFORE_A_DROP = 2
 _MOST_POINTS = 100
 
 
@@ -133,8 +135,13 @@ async def drag(
         try:
             if goal:
                 end = await pointer.aim(goal, mask)
-            await race(mouse.move(end["x"] + dx, end["y"] + dy, steps=_DRAG_STEPS))
-            await race(mouse.move(end["x"] + dx, end["y"] + dy))
+            x, y = end["x"] + dx, end["y"] + dy
+            await race(mouse.move(x, y, steps=_DRAG_STEPS))
+            # A browser keeps telling the page where a resting pointer is, and pages rely on that.
+            for _ in range(_RESTS_BEFORE_A_DROP):
+                with suppress(Gone):
+                    await (goal or element).frame.run("rest")
+                await race(mouse.move(x, y))
         finally:
             with suppress(ActionError):
                 await race(mouse.up())

@@ -9,6 +9,7 @@ const LONGEST_STIR_MS = 600;
 const LONGEST_ANIMATION_MS = 1000;
 /** Pictures may take long, but some pages start their scripts only once all of them are in. */
 const LONGEST_LOAD_MS = 1000;
+const REST_MS = 60;
 const MOST_UNSEEN_FRAMES = 6;
 const entered = performance.now();
 const EVERY_CHANGE = { subtree: true, childList: true, attributes: true, characterData: true };
@@ -97,6 +98,17 @@ export async function settle(limit) {
   }
   for (const node of stirred) tickers.add(node);
   watcher.disconnect();
+}
+
+/**
+ * Returns once the page can take another move of a drag. Libraries ignore moves until a short timer
+ * or an animation has ended. Timers fire in order, so this one follows theirs under any load.
+ */
+export async function rest() {
+  const start = performance.now();
+  do await nextFrame();
+  while (isAnimating() && performance.now() - start < LONGEST_ANIMATION_MS);
+  await new Promise((resolve) => setTimeout(resolve, REST_MS));
 }
 
 /** What came of the action. It takes a walk, so it is asked only once all is quiet. */
