@@ -12,7 +12,7 @@ from .trace import RecordedTask, Trace, is_rendering, outputs
 
 _ASKS = re.compile(
     r"\b(?:wh(?:at|o|ich|en|ere|y)|how|find|tell|read|look|check|summar\w+|list|report|compare)\b"
-    r"|\?(?!\w)|[？吗哪谁查找读看]|多少|什么|告诉|总结|比较",
+    r"|\?(?!\w)|[？吗哪谁查找读看]|多少|什么|告诉|总结|比较|统计|汇报|给我|\b(?:give|show) me\b",
     re.IGNORECASE,
 )
 
@@ -120,9 +120,15 @@ def _reports(
         return True
     if any(a.result.datasets for each in later if each.stage > task.stage for a in each.actions):
         return False  # It found the way for a later one.
-    return not any(map(_leaves_a_mark, task.actions)) or bool(
-        _ASKS.search(trace.run.request.message)
+    if _ASKS.search(trace.run.request.message):
+        return True
+    # A look at what a loop has entered is the planner's own check. A replay checks each row.
+    is_check = any(
+        each.loop and not each.loop.fields
+        for each in trace.tasks
+        if each.run_id == task.run_id and each.stage < task.stage
     )
+    return not (is_check or any(map(_leaves_a_mark, task.actions)))
 
 
 def _that_mattered(

@@ -1,5 +1,7 @@
 """A job for every row is saved as a loop, and replayed on other rows."""
 
+import pytest
+
 from support.cast import Cast, collect, delegate, go, step
 from support.recipes import RECIPES, last_rows, put, reason, replay, report, save, switch_off
 from support.rows import Catalogue, Club, for_each, key_of
@@ -76,3 +78,24 @@ async def test_a_loop_that_was_never_learnt_needs_the_model(app, no_model, model
     events = await replay_with(no_model, job)
     assert (events.status, "needs a model" in reason(events)) == ("failed", True)
     assert (await app.resume(events.run_id)).status == "completed"
+
+
+@pytest.mark.parametrize(
+    ("errand", "needs_model"),
+    [
+        ("Enrol them.", False),
+        pytest.param("Enrol them. How many?", True, marks=pytest.mark.thorough),
+    ],
+)
+async def test_a_look_at_what_a_loop_entered_is_kept_only_if_the_user_asked(
+    serve, model, site, errand, needs_model
+):
+    app, club = await serve(approvals="never"), Club(site, 3)
+    job = club.job(app, model)
+    job.plan(job.call, delegate("browser", "Count the members."))
+    enrol = model.script.parts["browser"]
+    model.script.parts["browser"] = lambda chat: (
+        [go(f"{site.url}/find?name=x")] if "Count the members." in chat.text else enrol(chat)
+    )
+    saved = await save(app, await app.run(errand, files=[await job.upload()]))
+    assert bool(saved["needsModel"]) == needs_model
