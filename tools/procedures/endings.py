@@ -1,62 +1,17 @@
 """What a page must show before code calls a row done or failed."""
 
-import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
-from ...domain.actions import Write
-from ...domain.pages import ADDRESS, CONTROL, MENU, Page
+from ...domain.pages import Page
 from ...domain.procedures import BLANK, RowEnding
 from .formats import Row
 from .lessons import TODAY
-from .text import contains, has_words, with_blanks, without_codes
+from .outcomes import Outcome
+from .text import contains, has_words
 from .traces import Trace
 
-_SENTENCE_END = re.compile(r"(?<=[.!?]) |(?<=[。！？])")
 _LINES_OF_A_LIST = 4
-
-
-@dataclass
-class Outcome:
-    """How a row stands at its end."""
-
-    row: Row
-    page: Page
-    before: Page | None = None
-    """The page from which the row was sent, if it was."""
-    writes: Sequence[Write] = ()
-
-    @cached_property
-    def news(self) -> list[tuple[str, str]]:
-        """The sentences that have appeared, each with the kind of element that holds it."""
-        old = {sentence for sentence, _ in _sentences(self.before)} if self.before else set()
-        return [each for each in _sentences(self.page) if each[0] not in old]
-
-    @cached_property
-    def says(self) -> dict[str, str]:
-        """The same as templates. A field that still holds the row's value says something too."""
-        says = {self.general(sentence): kind for sentence, kind in self.news}
-        for box in self.page.boxes if self.before else ():
-            if box.tag == CONTROL and MENU not in box.classes:
-                held = with_blanks(self.page.text_of(box), self.row)
-                if BLANK.search(held):
-                    says[f"{box.label}: {without_codes(held)}"] = CONTROL
-        return says
-
-    @cached_property
-    def shown(self) -> str:
-        """The page's own words. Its address and what was typed say nothing of whose page it is."""
-        return _without(self.page, (ADDRESS, CONTROL))
-
-    @property
-    def accepted(self) -> list[str]:
-        return sorted({self.general(write.what) for write in self.writes if write.ok})
-
-    def general(self, text: str) -> str:
-        return without_codes(with_blanks(text, self.row))
 
 
 def outcome_of(trace: Trace) -> Outcome:
@@ -70,20 +25,40 @@ def fits(ending: RowEnding, outcome: Outcome) -> bool:
     page = outcome.page
     if ending.empty or ending.sent != (outcome.before is not None):
         return False
-    if ending.status != page.status or ending.url not in (None, outcome.general(page.url)):
+    if ending.status != page.status or ending.url not in {None, *outcome.readings(page.url)}:
         return False
     if page.fetches < ending.fetches:  # What it shows so far is not this row's.
         return False
     if not all(contains(outcome.shown, outcome.row[column].text) for column in ending.shows):
         return False
-    if ending.says and not outcome.says.keys() >= {*ending.says}:
+    if not all(any(said in each for each, _, _ in outcome.heard) for said in ending.says):
         return False
-    if ending.sent and ending.writes != outcome.accepted:
+    if ending.sent and not _made_the_same_requests(ending, outcome):
         return False
     if not (ending.sent and ending.success):
         return True
-    unexplained = {kind for said, kind in outcome.says.items() if said not in ending.says}
-    return unexplained <= {*ending.varying} and all(write.ok for write in outcome.writes)
+    return not _says_more(ending, outcome) and all(write.ok for write in outcome.writes)
+
+
+def _made_the_same_requests(ending: RowEnding, outcome: Outcome) -> bool:
+    known = {*ending.writes}
+    made = [outcome.readings(write.what) & known for write in outcome.writes if write.ok]
+    return all(made) and known <= set[str]().union(*made)
+
+
+def _says_more(ending: RowEnding, outcome: Outcome) -> bool:
+    """Say whether the page has news that the confirmed rows' pages lacked, such as a warning.
+
+    Where the usual words are there, new navigation is no news: a list gains a pager as it grows.
+    """
+    more = {
+        text
+        for templates, kind, text in outcome.heard
+        if kind not in ending.varying and templates.isdisjoint(ending.says)
+    }
+    if not (more and ending.says):
+        return bool(more)
+    return any(map(has_words, more - outcome.navigation))
 
 
 def empty_cells(row: Row) -> list[str]:
@@ -179,31 +154,3 @@ def _is_evidence(ending: RowEnding) -> bool:
 
 def _has_own_words(template: str) -> bool:
     return has_words(BLANK.sub("", template))
-
-
-def _without(page: Page, tags: Sequence[str]) -> str:
-    """Return the page's text with spaces in the place of these elements."""
-    parts, done = [], 0
-    for box in page.boxes:
-        if box.tag in tags and box.start >= done:
-            parts += [page.text[done : box.start], " " * (box.end - box.start)]
-            done = box.end
-    return "".join([*parts, page.text[done:]])
-
-
-def _sentences(page: Page) -> list[tuple[str, str]]:
-    lines = list(re.finditer(r"[^\n]+", _without(page, (ADDRESS, CONTROL))))
-    starts, kinds = [line.start() for line in lines], [""] * len(lines)
-    within: list[str] = []
-    for box in page.boxes:
-        within.append(box.classes or (within[box.parent] if box.parent >= 0 else ""))
-        for number in range(bisect_left(starts, box.start), len(lines)):
-            if lines[number].end() > box.end:
-                break
-            kinds[number] = f"{box.tag} {within[-1]}".strip()
-    return [
-        (sentence, kind)
-        for line, kind in zip(lines, kinds, strict=True)
-        for sentence in _SENTENCE_END.split(" ".join(line[0].split()))
-        if sentence
-    ]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, product, takewhile
 
 from .blanks import escaped
 from .formats import Row, forms_of
@@ -15,6 +15,7 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _CODE = re.compile(r"[A-Za-z]*\d[A-Za-z\d]*(?:[-.,:/][A-Za-z]*\d[A-Za-z\d]*)*")
 _SHORTEST_BLANK = 3
 _LONGEST_UNIT = 8
+_MOST_READINGS = 500
 
 
 def tokens(text: str) -> list[str]:
@@ -74,20 +75,31 @@ def without_codes(text: str) -> str:
 
 def with_blanks(text: str, row: Row) -> str:
     """Return a template in which the row's cells are blanks. Short numbers turn up by chance."""
-    forms = {
-        form: f"${{{column}|{name}}}" if name else f"${{{column}}}"
-        for column, cell in reversed([*row.items()])
-        if column != TODAY  # A date on a page is the record's, even if it happens to be today's.
-        for name, form in reversed(forms_of(cell).items())
-        if form in text and (len(form) >= _SHORTEST_BLANK or not form.isascii())
-    }
-    template, done = "", 0
+    return "".join(options[0] for options in _parts(text, row))
+
+
+def readings(text: str, row: Row) -> set[str]:
+    """Return the templates that the text may come from, since any cell may be in it by chance."""
+    return {"".join(parts) for parts in islice(product(*_parts(text, row)), _MOST_READINGS)}
+
+
+def _parts(text: str, row: Row) -> Iterator[list[str]]:
+    """Yield, for each part of the text, the blanks that could stand for it and then itself."""
+    forms: dict[str, list[str]] = {}
+    for column, cell in row.items():
+        # A date on a page is the record's, even if it happens to be today's.
+        for name, form in forms_of(cell).items() if column != TODAY else ():
+            if form in text and (len(form) >= _SHORTEST_BLANK or not form.isascii()):
+                blank = f"${{{column}|{name}}}" if name else f"${{{column}}}"
+                forms.setdefault(form, []).append(blank)
+    done = 0
     pattern = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
     for match in re.finditer(pattern, text) if forms else ():
         if is_boundary(text, match.start()) and is_boundary(text, match.end()):
-            template += escaped(text[done : match.start()]) + forms[match[0]]
+            yield [escaped(text[done : match.start()])]
+            yield [*forms[match[0]], escaped(match[0])]
             done = match.end()
-    return template + escaped(text[done:])
+    yield [escaped(text[done:])]
 
 
 def is_same_value(one: str | None, other: str | None) -> bool:
