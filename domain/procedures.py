@@ -92,6 +92,9 @@ class RowStep(Step):
     holds: list[Binding] | None = Field(
         default=None, description="What the field then shows, if that is not what was entered."
     )
+    seen: list[Binding] = Field(
+        default=[], description="What a page must have shown, as the value may be copied from it."
+    )
     sends: bool = Field(default=False, description="It may change something, so it is done once.")
     form: str | None = Field(default=None, description="The form that it sends.")
     others: dict[str, str | None] = Field(

@@ -139,6 +139,7 @@ def _lesson(
     )
     return Lesson(
         row={TODAY: Cell(context.scope.now().date().isoformat()), **running.sheet.row(row)},
+        goal=task["goal"],
         actions=actions,
         pages=[*handed.pages, *(each.page for each in seen)] or [Page(status=0)],
         success=success,

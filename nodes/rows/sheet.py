@@ -40,19 +40,20 @@ class Sheet:
         """Return the first row that differs from those seen in as many columns as any does."""
         known = {name: {row[name].text for row in seen} for name in self.columns}
         # An empty cell has to be shown too, but only once two filled ones have been.
-        known = {
-            name: texts | {""} if len(texts - {""}) < 2 else texts for name, texts in known.items()
-        }
+        gaps = {name for name, texts in known.items() if "" not in texts and len(texts) >= 2}
 
-        def worth(number: int) -> tuple[int, int, int]:
+        def worth(number: int) -> tuple[int, int, int, int]:
             row = self.row(number)
-            new = sum(cell.text not in known[name] for name, cell in row.items())
+            # A row that lacks most of its cells is more likely to be refused than to teach.
+            empty = {name for name, cell in row.items() if not cell.text}
+            shows_gap = bool(empty) and empty <= gaps and len(empty) * 2 < len(row)
+            new = sum(cell.text not in known[name] | {""} for name, cell in row.items())
             # A day such as the 5th of December tells the day from the month, and 5 from 05.
             telling = sum(
                 len({formatted(cell, part) for part in ("d", "dd", "m", "mm")})
                 for cell in row.values()
             )
-            return new, len({cell.text for cell in row.values()}), telling
+            return shows_gap, new, len({cell.text for cell in row.values()}), telling
 
         return max((n for n, _ in zip(numbers, range(_MOST_COMPARED), strict=False)), key=worth)
 

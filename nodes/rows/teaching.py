@@ -16,6 +16,7 @@ from ...tools.action import Action, action
 from ...tools.environment import Environment, Toolkit
 from ...tools.procedures.blanks import fill
 from ...tools.procedures.endings import empty_cells
+from ...tools.procedures.formats import Cell, formatted
 from ...tools.procedures.lessons import TakenAction
 from ...tools.procedures.surface import Surface
 from ...tools.procedures.traces import would_send
@@ -53,8 +54,8 @@ async def assign_row(
 ) -> SubTask:
     """Brief the model on a row, which goes on from where code left it in this lane, if it did."""
     journal, job, hand = context.journal, running.job, lane.in_hand
-    cells = {**job.values, **running.sheet.row(row)}
-    goal = fill(job.goal, cells, context.scope.now().date())
+    own = running.sheet.row(row)
+    goal = fill(job.goal, {**job.values, **own}, context.scope.now().date())
     task = SubTask(**running.task)
     task.update(id=running.new_task_id(journal, lane), goal=goal, continues=lane.id, row=row)
     task.update(job=running.task["id"], max_step=job.loop.max_step, loop=False)
@@ -72,12 +73,14 @@ async def assign_row(
         journal.close_row(hand.task, row)
     await (surface.hand_over() if handed.actions else surface.begin(blank=True))
     problem = hand.stuck if hand and handed.actions else None
-    if not (handed.actions or cut_off or after_advice or empty_cells(running.sheet.row(row))):
+    if not (handed.actions or cut_off or after_advice or empty_cells(own)):
         handed.actions = await _open_as_usual(context, running, surface, place_of(task))
     await surface.environment.save()
     told = prompt(
         "row",
         fields=job.loop.fields,
+        empty=empty_cells(own),
+        dates={name: day for name, cell in own.items() if (day := _respelt(cell))},
         handed=handed,
         problem=problem,
         result=None if surface.may_change else (await surface.page()).text[:6000],
@@ -90,6 +93,12 @@ async def assign_row(
     running.in_doubt[task["id"]] = False
     lane.in_hand = None
     return task
+
+
+def _respelt(cell: Cell) -> str:
+    """Return a date in ISO form if its source spells it otherwise, as in 03/04/2026."""
+    day = formatted(cell, "date")
+    return "" if cell.text.startswith(day) else day
 
 
 async def _open_as_usual(

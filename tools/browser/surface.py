@@ -39,6 +39,8 @@ class BrowserSurface(Surface):
         """The document that was there when this row began."""
         self._alerts: list[str] = []
         self._rows = 0
+        self._scrolled = 0
+        """By how many pages code has scrolled during this row."""
         self._login: Any = None
         self._seed: tuple[Tab, Any] | None = None
 
@@ -66,6 +68,7 @@ class BrowserSurface(Surface):
             await browser.act(lambda tab: tab.navigate(_BLANK), "", quietly=True)
         tab.is_read_by_code = not blank
         self._last_rows = await tab.frames.top()
+        self._scrolled = 0
         self._alerts.clear()
         browser.tabs.notes.clear()
         browser.late_writes()
@@ -76,6 +79,9 @@ class BrowserSurface(Surface):
             tab.is_read_by_code = False
         if self._shows_last_row():
             await self.begin(blank=True)
+        elif self._scrolled:  # The model is shown only what is in sight.
+            with suppress(ActionError):
+                await self._browser.scroll(None, "up", self._scrolled)
 
     def _shows_last_row(self) -> bool:
         tab = self._browser.tabs.current
@@ -126,6 +132,7 @@ class BrowserSurface(Surface):
     async def nudge(self) -> None:
         with suppress(ActionError):
             await self._browser.scroll(None, "down", 2)
+            self._scrolled += 2
 
     async def find(self, element: Element, name: Wanted | None, context: Wanted | None) -> int:
         browser = self._browser

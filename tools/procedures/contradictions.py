@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from ...domain.procedures import Way
+from .copies import stood_on
 from .forms import new_fields
 from .lessons import TODAY, Unsure
 from .plans import Planned, plan
@@ -30,6 +31,9 @@ def _would_go_through(steps: Sequence[Planned], trace: Trace) -> bool:
     """On a page of another layout the way stops by itself, which is no disagreement."""
     used = {taken.target.name for taken in trace.lesson.actions}
     if not all(s.name.text in used or trace.showed(s.name.text) for s in steps if s.name):
+        return False
+    shown = [page.text for page in trace.lesson.pages]
+    if not all(stood_on(shown, text) for each in steps for text in each.seen):
         return False
     pairs = zip([each.step for each in steps if each.step.sends], trace.sends, strict=False)
     return not any(new_fields(step, trace.page_before(taken)) for step, taken in pairs)

@@ -13,11 +13,13 @@ from ...domain.errors import ActionError
 from ...domain.pages import Page
 from ...domain.procedures import READ, FieldMap, Learnt, RowEnding
 from .bindings import ADDRESS_ARGUMENT
-from .endings import Outcome, empty_cells, fits
+from .copies import stood_on
+from .endings import empty_cells, fits
 from .fields import read_field, unfamiliar
 from .formats import Row
 from .forms import Entered, check_fields, check_form, check_target
 from .lessons import TakenAction, Unsure
+from .outcomes import Outcome
 from .plans import Plan, Planned, plan
 from .surface import Surface
 from .ways import CHECKED
@@ -102,7 +104,8 @@ class Following:
             if hopeless or time.monotonic() > self._since + patience:
                 raise problems[0] if problems else ActionError(self.broken)
             await asyncio.sleep(_PAUSE)
-            await self.surface.nudge()
+            if self.sent_from is None:  # The reply to a form is not found by scrolling.
+                await self.surface.nudge()
 
     def note(self, taken: TakenAction, problem: str | None) -> None:
         """Take in how the action in hand went."""
@@ -154,6 +157,11 @@ class Following:
         step, surface = planned.step, self.surface
         if (traits := self.traits.get(planned.do)) is None:
             raise Unsure(f"The action {planned.do} is not on offer.")
+        if self.done and any(each.seen for each in (planned, *later)):
+            await self._look()
+        for text in planned.seen:
+            if not stood_on([page.text for page in self.pages], text):
+                raise ActionError(f"No page of this row shows {text!r}, as the others did.")
         call = Call(name=planned.do, arguments=planned.arguments)
         if element := step.find.get("element"):
             if not traits.elements:

@@ -30,6 +30,8 @@ class TakenAction(BaseModel):
 class Lesson(BaseModel):
     row: dict[str, Cell]
     """The cells that the sub-task names."""
+    goal: str = ""
+    """The sub-task, as the model was given it."""
     actions: list[TakenAction]
     pages: list[Page]
     success: bool

@@ -24,6 +24,8 @@ class Planned:
     context: Wanted | None = field(compare=False)
     holds: str | None = field(compare=False)
     """What its field must show before the form is sent. None means anything but nothing."""
+    seen: list[str] = field(compare=False)
+    """What must have stood on one of the row's pages."""
     step: RowStep = field(compare=False)
 
 
@@ -57,7 +59,8 @@ def _planned(step: RowStep, row: Values, today: date) -> Planned | None:
         shown = value_of(step.holds, row, today, "text") if step.holds else None
         holds = shown and shown.text
     is_on = None if ticked is None else ticked.text == "yes"
-    return Planned(step.do, arguments, name, is_on, step.reads, context, holds, step)
+    seen = [each.text for copy in step.seen if (each := value_of([copy], row, today, "text"))]
+    return Planned(step.do, arguments, name, is_on, step.reads, context, holds, seen, step)
 
 
 def _number(text: str) -> int | float:

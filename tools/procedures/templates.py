@@ -1,16 +1,18 @@
 """Finding the templates that turn each of several rows into the text that was typed for it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from urllib.parse import quote, quote_plus
 
 from ...domain.procedures import BLANK
 from .blanks import escaped, names_in, split_blank
-from .formats import FORMATS, Row, formatted
+from .formats import FORMATS, Row, formatted, moment_of
 from .lessons import TODAY
 from .text import is_boundary, tokens
 
 _MOST_TEMPLATES = 400
 _MOST_TRIES = 20_000
+_YEAR_LAST = re.compile(r"\d\d?[/.-]\d\d?[/.-]\d+")
 
 _Spellings = list[list[str]]
 """The ways in which a blank may be spelt, for each example."""
@@ -40,7 +42,14 @@ def templates_for(examples: Sequence[tuple[Row, str]], *, is_address: bool = Fal
             ends = tuple(map(_end_of, spellings, texts, reach))
             if all(ends):
                 stack.append((template + blank, ends))
-    return _plainest([template for template in found if _may_be_meant(template)])
+    # The next file may spell its dates with the day and the month the other way round.
+    unsteady = {
+        f"${{{column}}}"
+        for row, _ in examples
+        for column, cell in row.items()
+        if _YEAR_LAST.fullmatch(cell.text) and moment_of(cell)
+    }
+    return _plainest([template for template in found if _may_be_meant(template)], unsteady)
 
 
 def _blanks(examples: Sequence[tuple[Row, str]], *, is_address: bool) -> dict[str, _Spellings]:
@@ -75,17 +84,15 @@ def _may_be_meant(template: str) -> bool:
     return len(forms) not in (1, 2) or forms[0] in ("", "yyyymmdd")
 
 
-def _plainest(templates: list[str]) -> list[str]:
+def _plainest(templates: list[str], avoided: Collection[str]) -> list[str]:
     """Of those that use the same columns, keep the ones that explain most, in the plainest form."""
 
-    def cost(template: str) -> tuple[int, int]:
+    def cost(template: str) -> tuple[bool, int, bool, bool]:
         forms = {form for _, form in _formats(template)}
-        return len(BLANK.sub("", template)), 0 if forms <= {""} else 1 if forms <= {
-            "",
-            "number",
-        } else 2
+        is_avoided = any(blank in template for blank in avoided)
+        return is_avoided, len(BLANK.sub("", template)), bool(forms - {"", "number"}), any(forms)
 
-    least: dict[frozenset[str], tuple[int, int]] = {}
+    least: dict[frozenset[str], tuple[bool, int, bool, bool]] = {}
     for template in templates:
         columns = frozenset(names_in(template))
         least[columns] = min(least.get(columns, cost(template)), cost(template))

@@ -60,6 +60,12 @@ class Trace:
         return [(move.call.name, move.target.role) if move else ("", "") for move in moves]
 
     @property
+    def first_page(self) -> int:
+        """The first of the lesson's pages that the actions that counted led to."""
+        first = self.stretches[0]
+        return first.move.page + 1 if first.move else 0
+
+    @property
     def sent_again(self) -> bool:
         """The form was refused and then mended, which is not a way to do other rows."""
         sent = [(taken.call.name, taken.target.name, taken.target.context) for taken in self.sends]

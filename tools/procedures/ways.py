@@ -7,6 +7,7 @@ from typing import cast
 from ...domain.procedures import READ, Binding, Element, Part, RowStep, Way
 from .bindings import Example, columns_of, explain
 from .blanks import escaped
+from .copies import copies
 from .lessons import TODAY, TakenAction
 from .text import is_same_entry, skeleton
 from .traces import Slot, Stretch, Trace
@@ -116,6 +117,7 @@ class _Builder:
         examples = [_entered(slot, name, trace, stretch) for trace, stretch in pairs]
         step.binds[part] = self._explain(examples, part, literal=slot.kind == "text")
         if slot.kind == "text":
+            step.seen = copies(step.binds[part], done)
             step.holds = self._shown(name, examples, stretches)
         return step
 
@@ -179,6 +181,7 @@ class _Builder:
         if all(type(value) in (str, int, float) for value in values):
             examples = [Example(t.lesson.row, str(taken.call.arguments[name])) for t, taken in done]
             step.binds[name] = self._explain(examples, name)
+            step.seen += copies(step.binds[name], done)
             if not isinstance(values[0], str):
                 step.arguments[name] = 0  # This says that the value is to be a number.
         elif all(value == values[0] for value in values):

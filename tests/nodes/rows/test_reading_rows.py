@@ -1,3 +1,4 @@
+import asyncio
 import threading
 import time
 
@@ -6,7 +7,7 @@ from sqlalchemy import select
 
 from handiwork.domain.jobs import RowSettled
 from handiwork.store.tables import journal
-from support.cast import chats_of, click, done, fill, go
+from support.cast import Cast, Gate, chats_of, click, done, fill, go
 from support.http import Response, json_response
 from support.product import until
 from support.rows import Catalogue, Job, for_each, found, is_at
@@ -284,3 +285,21 @@ async def test_one_new_login_serves_every_tab(app, model, site):
     assert await job.run() == "completed"
     assert await job.column("Price") == shop.prices
     assert len(logins) == 1
+
+
+@thorough
+async def test_a_job_of_the_most_rows_begins_with_as_small_a_prompt_as_any(app, model, site):
+    job = Catalogue(site, 3).job(app, model)
+    most = """WITH RECURSIVE c(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM c WHERE n < 49999)
+    SELECT 'Lamp ' || n AS Key FROM c"""
+    gate = Gate(done())
+    call = for_each("read it", ["Price"], dataset="d2")
+    model.script = Cast(planner=[[{"query": {"sql": most}}, call]], browser=[gate])
+    await job.begin()
+    assert await asyncio.to_thread(gate.reached.wait, 120)
+    assert len(chats_of(model, "browser")[0].text) < 10_000
+    await app.post(f"/api/v1/runs/{job.run_id}/cancel")
+    gate.opened.set()
+    events = await app.follow(job.run_id)
+    assert len(events) < 30
+    assert events.of("rows_progress")[0]["data"]["total"] == 50_000

@@ -1,10 +1,11 @@
+import re
 from datetime import date, timedelta
 
 import pytest
 
-from support.cast import chats_of, click, done, fill
+from support.cast import chats_of, click, done, fill, go
 from support.http import Response
-from support.rows import Club, choose, for_each
+from support.rows import Club, choose, for_each, is_at, key_of
 
 thorough = pytest.mark.thorough
 
@@ -64,6 +65,9 @@ async def test_a_date_a_tick_an_empty_cell_and_a_default_are_each_learnt(app, mo
     assert [post["since"] for post in posts] == [f"{d.day} {d:%b %Y} 00:00" for d in days]
     assert ["news" in post for post in posts] == [True, False] * 8
     assert len(job.by_model) <= 7
+    assert job.by_model[2] in ("Guest 006", "Guest 012")
+    told = [chat.text for chat in chats_of(model, "browser") if key_of(chat) == job.by_model[2]]
+    assert 'no value for ["Phone"]' in told[0]
 
 
 async def test_a_field_that_does_not_hold_the_rows_value_is_not_sent(app, model, site):
@@ -183,3 +187,40 @@ async def test_a_field_that_only_some_rows_have_is_never_passed_over(app, model,
     assert club.has_each_once()
     assert all((post["pony"] == "Hired") == (post["sport"] == "Polo") for post in club.posts)
     assert "Guest 011" not in job.by_model
+
+
+async def test_a_value_that_was_copied_from_a_page_is_not_entered_where_the_page_has_another(
+    app, model, site
+):
+    club = Club(site, 9)
+    club.FORM = club.FORM.replace("<button>", "<label>Fee <input name=fee></label><button>")
+    fees = {row["Key"]: "12.50" if row["Key"] == "Guest 007" else "12" for row in club.rows}
+    for row in club.rows:
+        card = f"<h1>{row['Key']}</h1><p>Fee due: {fees[row['Key']]}<p>Locker 12 <a href=/join>Join"
+        site.pages[f"/cards/{row['Phone']}"] = card
+
+    def turn(chat, row):
+        if "Fee due" in chat.last:
+            return click("Join")
+        if f"Welcome, {row['Key']}." in chat.last:
+            return done()
+        if not is_at(chat, f"{site.url}/join"):
+            return go(f"{site.url}/cards/{row['Phone']}")
+        return [*club.entries(row), fill("Fee", fees[row["Key"]]), click("Save")]
+
+    job = club.job(app, model)
+    job.call["for_each"]["sub_task"] = "Row «${Key}»: enrol ${Phone} for ${Sport}, with the fee"
+    job.turn = turn
+    assert await job.run() == "completed"
+    assert {post["name"]: post["fee"] for post in club.posts} == fees
+    assert club.has_each_once()
+    assert "Guest 008" not in job.by_model
+
+
+@thorough
+async def test_the_model_is_told_which_day_a_date_is(app, model, site):
+    club = Club(site, 2)
+    for row, day in zip(club.rows, ["03/04/2026", "25/04/2026"], strict=True):
+        row["Since"] = day
+    assert await club.job(app, model, " since ${Since}").run() == "completed"
+    assert re.search('"Since": ?"2026-04-03"', chats_of(model, "browser")[0].text)

@@ -96,3 +96,9 @@ def test_a_look_up_holds_only_for_values_seen_and_only_once_it_has_foretold_one(
     with pytest.raises(Unsure):
         foretell(seen, cells(A="X"), repeating=["A"])
     assert explain(seen, "text", []) is None
+
+
+def test_a_date_that_was_typed_as_its_file_spelt_it_keeps_that_order_for_another_file():
+    seen = [("25/03/2026", "2026-03-25"), ("04/11/2027", "2027-11-04")]
+    examples = [(cells(Day=day), day[0]) for day in seen]
+    assert foretell(examples, cells(Day=("01/02/2028", "2028-01-02"))) == "02/01/2028"
