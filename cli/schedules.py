@@ -12,7 +12,8 @@ import typer
 from ..domain.errors import InvalidInput
 from ..domain.runs import checked
 from ..domain.schedules import ScheduleChange, ScheduleRequest, ScheduleView
-from .common import AsJson, configure, finish, out, pairs, print_line, printable, with_home
+from .common import AsJson, configure, finish, out, print_line, printable, with_home
+from .schedule_flags import FLAG_OF_FIELD, ScheduleFlags, with_schedule_flags
 
 if TYPE_CHECKING:
     from ..runs.schedules.manage import Schedules
@@ -28,107 +29,50 @@ app.add_typer(schedules, name="schedules")
 
 ScheduleId = Annotated[str, typer.Argument(metavar="SCHEDULE", help="A schedule's id.")]
 
-_FLAGS = {
-    "cron": "CRON",
-    "message": "TASK",
-    "name": "--name",
-    "timeZone": "--zone",
-    "recipe": "--recipe",
-    "parameters": "--set",
-    "aiAgentId": "--agent",
-    "maxStep": "--max-step",
-    "browserProfile": "--profile",
-    "webhook.url": "--webhook",
-    "webhook.format": "--webhook-format",
-    "webhook.secret": "--webhook-secret",
-    "files": "--file",
-    "notify.when": "--notify",
-    "notify.query": "--query",
-    "email": "--email",
-}
-
-Recipe = Annotated[str | None, typer.Option(help="A stored recipe to replay.")]
-Values = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A recipe's parameter.")
-]
-Zone = Annotated[str | None, typer.Option(help="Such as Asia/Shanghai.")]
-Agent = Annotated[str | None, typer.Option(help="An agent profile.")]
-MaxStep = Annotated[int | None, typer.Option(min=1, max=100)]
-Logins = Annotated[str | None, typer.Option(help="Whose logins; `clean` for none.")]
-Files = Annotated[list[Path] | None, typer.Option("--file", help="A file to attach to each run.")]
-Rules = Annotated[list[str] | None, typer.Option(help="always, change, failure or rows.")]
-Query = Annotated[str | None, typer.Option(help="Notify when this SQL returns rows.")]
-Email = Annotated[list[str] | None, typer.Option(help="An address to mail the notices to.")]
-Hook = Annotated[str | None, typer.Option(help="A URL to send the notices to.")]
-HookFormat = Annotated[str | None, typer.Option(help="json, feishu, dingtalk, wecom or slack.")]
-HookSecret = Annotated[str | None, typer.Option(help="The secret that signs each call.")]
 _CRON = "Minute, hour, day, month, weekday: '0 9 * * MON'."
 
 
 @schedules.command()
+@with_schedule_flags
 def add(
-    context: typer.Context,
     cron: Annotated[str, typer.Argument(help=_CRON)],
     task: Annotated[str | None, typer.Argument(help="The errand, unless --recipe.")] = None,
-    recipe: Recipe = None,
-    values: Values = None,
-    zone: Zone = None,
-    name: str | None = None,
-    agent: Agent = None,
-    max_step: MaxStep = None,
-    profile: Logins = None,
-    files: Files = None,
-    notify: Rules = None,
-    query: Query = None,
-    email: Email = None,
-    webhook: Hook = None,
-    webhook_format: HookFormat = None,
-    webhook_secret: HookSecret = None,
-    as_json: AsJson = False,
+    **flags: Any,
 ) -> None:
     """Create a schedule."""
-    _save(context.params, lambda book, terms: book.create(checked(ScheduleRequest, **terms)))
+
+    def create(book: "Schedules", terms: dict[str, Any]) -> Awaitable[ScheduleView]:
+        return book.create(checked(ScheduleRequest, cron=cron, message=task, **terms))
+
+    _save(ScheduleFlags(**flags), create)
 
 
 @schedules.command()
+@with_schedule_flags
 def edit(
-    context: typer.Context,
     schedule_id: ScheduleId,
     cron: Annotated[str | None, typer.Option(help=_CRON)] = None,
     task: Annotated[str | None, typer.Option(help="The errand.")] = None,
-    recipe: Recipe = None,
-    values: Values = None,
-    zone: Zone = None,
-    name: str | None = None,
-    agent: Agent = None,
-    max_step: MaxStep = None,
-    profile: Logins = None,
-    files: Files = None,
-    notify: Rules = None,
-    query: Query = None,
-    email: Email = None,
-    webhook: Hook = None,
-    webhook_format: HookFormat = None,
-    webhook_secret: HookSecret = None,
     clear: Annotated[
         list[str] | None, typer.Option(metavar="FIELD", help="Such as webhook, email or files.")
     ] = None,
-    as_json: AsJson = False,
+    **flags: Any,
 ) -> None:
     """Change what is given. A flag that can be repeated replaces its whole list."""
 
     def change(book: "Schedules", terms: dict[str, Any]) -> Awaitable[ScheduleView]:
-        given = checked(ScheduleChange, **terms).model_dump(by_alias=True, exclude_unset=True)
+        wanted = checked(ScheduleChange, cron=cron, message=task, **terms)
+        given = wanted.model_dump(by_alias=True, exclude_unset=True)
         known = [field.alias for field in ScheduleChange.model_fields.values()]
         if unknown := set(clear or []) - set(known):
             raise InvalidInput("--clear", f"a schedule has no field {min(unknown)!r}")
         return book.edit(schedule_id, ScheduleChange(**dict.fromkeys(clear or []) | given))
 
-    _save(context.params, change)
+    _save(ScheduleFlags(**flags), change)
 
 
 def _save(
-    flags: dict[str, Any], save: Callable[["Schedules", dict[str, Any]], Awaitable[ScheduleView]]
+    flags: ScheduleFlags, save: Callable[["Schedules", dict[str, Any]], Awaitable[ScheduleView]]
 ) -> None:
     async def main() -> ScheduleView:
         from ..runs.opening import open_engine
@@ -136,35 +80,14 @@ def _save(
 
         async with open_engine(configure()) as engine:
             try:
-                files = [await engine.files.upload_path(Path(p)) for p in flags["files"] or []]
-                terms = _terms(flags) | {"files": [file.id for file in files] or None}
+                files = [await engine.files.upload_path(path) for path in flags.files or []]
+                terms = flags.terms() | {"files": [file.id for file in files] or None}
                 return await save(Schedules(engine), terms)
             except InvalidInput as error:
                 field = re.sub(r"\.\d+$", "", error.field)
-                raise InvalidInput(_FLAGS.get(field, field), error.problem) from None
+                raise InvalidInput(FLAG_OF_FIELD.get(field, field), error.problem) from None
 
-    _show(finish(main()), as_json=flags["as_json"])
-
-
-def _terms(flags: dict[str, Any]) -> dict[str, Any]:
-    """Return the flags by their names in the API. One that was not given is None."""
-    parts = {"url": "webhook", "format": "webhook_format", "secret": "webhook_secret"}
-    hook = {part: flags[flag] for part, flag in parts.items() if flags[flag] is not None}
-    rules = list(dict.fromkeys([*(flags["notify"] or []), *["rows"] * bool(flags["query"])]))
-    return {
-        "cron": flags["cron"],
-        "timeZone": flags["zone"],
-        "name": flags["name"],
-        "message": flags["task"],
-        "recipe": flags["recipe"],
-        "parameters": pairs(flags["values"]) or None,
-        "aiAgentId": flags["agent"],
-        "maxStep": flags["max_step"],
-        "browserProfile": flags["profile"],
-        "notify": {"when": rules, "query": flags["query"]} if rules else None,
-        "email": flags["email"] or None,
-        "webhook": hook or None,
-    }
+    _show(finish(main()), as_json=flags.as_json)
 
 
 @schedules.command()
