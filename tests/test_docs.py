@@ -3,9 +3,7 @@
 import asyncio
 import json
 import re
-import shlex
 import tomllib
-from pathlib import Path
 
 import pytest
 import typer
@@ -14,23 +12,22 @@ from typer.testing import CliRunner
 from handiwork.cli.main import app as command_line
 from handiwork.domain.settings import Settings
 from support.cast import Cast, done
+from support.manual import ROOT, blocks, commands
 from support.product import START, environment
 
-ROOT = Path(__file__).parent.parent
+NOTES = [
+    note for folder in ("api", "domain", "runs", "tools") for note in (ROOT / folder).rglob("*.md")
+]
 PAGES = {
     page: page.read_text(encoding="utf-8")
-    for page in [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")]
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *NOTES]
 }
 TEXT = "\n".join(PAGES.values())
 
 
-def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", TEXT, re.M | re.S)
-
-
 @pytest.mark.parametrize(
     "code",
-    [code for code in blocks("python") if "handiwork.sdk" in code],
+    blocks(PAGES[ROOT / "docs/python.md"], "python"),
     ids=lambda code: f"{len(code)} characters",
 )
 async def test_a_python_example_runs(code, model, monkeypatch, capsys):
@@ -49,8 +46,8 @@ async def test_the_request_example_runs(app, model):
 
 
 def test_every_toml_example_loads(tmp_path):
-    assert blocks("toml")
-    for text in blocks("toml"):
+    assert blocks(TEXT, "toml")
+    for text in blocks(TEXT, "toml"):
         if "agents" in (values := tomllib.loads(text)):
             (tmp_path / "agents.toml").write_text(text, encoding="utf-8")
             assert (
@@ -61,12 +58,12 @@ def test_every_toml_example_loads(tmp_path):
 
 
 def test_every_command_and_option_in_an_example_exists():
-    lines = "\n".join(blocks("sh")).replace("\\\n", " ")
-    examples = re.findall(r"^(?:handiwork|scripts/start) (\w.*)", lines, re.M)
-    assert examples
-    for example in examples:
-        command, words = typer.main.get_command(command_line), shlex.split(example, comments=True)
-        while hasattr(command, "commands"):
+    inline = [line.split() for line in re.findall(r"`(handiwork [a-z][^`]*)`", TEXT)]
+    typed = [words for words in commands(TEXT) if words[0] in ("handiwork", "scripts/start")]
+    assert inline and typed
+    for example in (*inline, *typed):
+        command, words = typer.main.get_command(command_line), example[1:]
+        while hasattr(command, "commands") and words and words[0][0].isalpha():
             command = command.commands[words.pop(0)]
         options = {name for p in command.params for name in (*p.opts, *p.secondary_opts)}
         assert {word for word in words if word.startswith("--")} <= options, example
@@ -78,8 +75,31 @@ def test_the_settings_in_the_docs_are_those_of_the_code():
     assert (fields - named, named - Settings.model_fields.keys()) == (set(), set())
 
 
+def prose_of(text):
+    return re.sub(r"^```.*?^```", "", text, flags=re.M | re.S)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(PAGES[page]), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links_of(page):
+    prose = re.sub(r"`[^`\n]*`", "", prose_of(PAGES[page]))
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
 def test_every_link_leads_somewhere():
-    for page, text in PAGES.items():
-        prose = re.sub(r"```.*?```|`[^`\n]*`", "", text, flags=re.S)
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    broken = [
+        f"{page.relative_to(ROOT)} links to {target.name}#{anchor}"
+        for page in PAGES
+        for target, anchor in links_of(page)
+        if not target.exists() or (anchor and anchor not in anchors_of(target))
+    ]
+    assert broken == []
+
+
+@pytest.mark.parametrize("readme", ["README.md", "README.zh.md"])
+def test_a_readme_leads_to_every_page(readme):
+    assert set(ROOT.glob("docs/**/*.md")) <= {target for target, _ in links_of(ROOT / readme)}
