@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -33,9 +34,12 @@ def _episode(html: Path, name: str, seed: int) -> Iterator[Trial]:
     group, _, site = name.partition(".")
     page = f"/{group}/{site}/wrapper.html" if site else f"/miniwob/{name}.html"
     rewards: list[float] = []
-    with in_thread(partial(_Pages, page, seed, rewards, directory=html)) as url:
+    over = Event()
+    with in_thread(partial(_Pages, page, seed, rewards, over, directory=html)) as url:
         message = _MESSAGE.format(url=url + page)
-        yield Trial(message, lambda _: _verdict(rewards), max_step=MAX_STEP)
+        yield Trial(
+            message, lambda _: _verdict(rewards), max_step=MAX_STEP, url=url + page, over=over
+        )
 
 
 def _verdict(rewards: list[float]) -> Verdict:
@@ -45,21 +49,25 @@ def _verdict(rewards: list[float]) -> Verdict:
 
 
 class _Pages(Files):
-    def __init__(self, page: str, seed: int, rewards: list[float], *args: Any, **kw: Any) -> None:
-        self._page, self._seed, self._rewards = page, seed, rewards
+    def __init__(
+        self, page: str, seed: int, rewards: list[float], over: Event, *args: Any, **kw: Any
+    ) -> None:
+        self._page, self._seed, self._rewards, self._over = page, seed, rewards, over
         super().__init__(*args, **kw)
 
     def do_GET(self) -> None:
         path = urlsplit(self.path).path
         if path == "/episode.js":
-            self._send(Path(__file__).with_name("episode.js").read_bytes(), "text/javascript")
+            self.send_text(Path(__file__).with_name("episode.js").read_bytes(), "text/javascript")
         elif path != self._page:
             super().do_GET()
         elif self._rewards:
-            self._send(b"Episode over", "text/plain")
+            self.send_text(b"Episode over", "text/plain")
         else:
             script = f'<script src="/episode.js" data-seed="{self._seed}"></script>'
-            self._send(Path(self.translate_path(path)).read_bytes() + script.encode(), "text/html")
+            self.send_text(
+                Path(self.translate_path(path)).read_bytes() + script.encode(), "text/html"
+            )
 
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -67,11 +75,5 @@ class _Pages(Files):
             self.send_error(404)
             return
         self._rewards.append(0 if body == b"null" else float(body))  # JSON's way to write NaN
-        self._send(b"", "text/plain")
-
-    def _send(self, body: bytes, media_type: str) -> None:
-        self.send_response(200)
-        self.send_header("Content-Type", f"{media_type}; charset=utf-8")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
+        self._over.set()
+        self.send_text(b"", "text/plain")

@@ -5,16 +5,17 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import httpx
 from dotenv import dotenv_values
 
+from .limits import Limits
 from .servers import free_port, process
-from .task import EvaluationError, Outcome, Trial
+from .task import EvaluationError, Outcome, Run, Trial
 
 # These would tie the server to the user's own data, browser or workers, or widen its reach.
 _DROPPED = [
@@ -37,26 +38,18 @@ _FIXED = {
 }
 
 
-@dataclass(frozen=True)
-class Run:
-    id: str
-    outcome: Outcome
-    error: str | None
-    steps: int
-    usage: dict[str, Any]
-
-
 class Product:
-    def __init__(self, client: httpx.Client) -> None:
-        self._client = client
+    def __init__(self, client: httpx.Client, limits: Limits) -> None:
+        self._client, self._limits = client, limits
 
     def run(self, trial: Trial) -> Run:
-        body = {"message": trial.message, "aiAgentId": trial.agent, "maxStep": trial.max_step}
+        steps = self._limits.steps or trial.max_step
+        body = {"message": trial.message, "aiAgentId": trial.agent, "maxStep": steps}
         return self._run("/api/v1/agent/auto_agent", body | {"browserProfile": "clean"}, trial)
 
     def replay(self, run: Run, trial: Trial) -> Run | str:
         """Save the run as a recipe, and replay that for the trial; or say why it was not saved."""
-        name = f"run-{run.id[:8]}"
+        name = f"run-{str(run.id)[:8]}"
         saved = self._client.post("/api/v1/recipes", json={"runId": run.id, "name": name})
         return (
             saved.text if saved.is_error else self._run(f"/api/v1/recipes/{name}/replay", {}, trial)
@@ -67,35 +60,59 @@ class Product:
             self._client.post("/api/v1/files", files={"file": f}) for f in trial.files.items()
         ]
         files = [upload.raise_for_status().json()["id"] for upload in uploads]
-        run_id, steps = self._follow(route, body | {"files": files})
+        run_id, steps, stopped = self._follow(route, body | {"files": files}, trial)
         path = f"/api/v1/runs/{run_id}"
         detail = self._get(path).json()
         if detail["status"] == "waiting":  # nobody is there to answer
             self._client.post(f"{path}/cancel").raise_for_status()
-        pages = [
-            self._get(file["url"]).text
-            for file in detail["artifacts"]
-            if file["mediaType"].startswith("text/html")
-        ]
+        pages, others = [], {}
+        for file in detail["artifacts"]:
+            if file["mediaType"].startswith("text/html"):
+                pages.append(self._get(file["url"]).text)
+            else:
+                others[file["name"]] = self._get(file["url"]).content
         datasets = [self._get(f"{path}/datasets/{d['id']}").json() for d in detail["datasets"]]
         tables = [[[*map(str, row)] for row in dataset["rows"]] for dataset in datasets]
-        outcome = Outcome(detail["status"], detail["answer"] or "", pages, tables)
-        return Run(run_id, outcome, detail["error"], steps, detail["usage"])
+        outcome = Outcome(detail["status"], detail["answer"] or "", pages, tables, others)
+        return Run(run_id, outcome, detail["error"], steps, detail["usage"], stopped)
 
-    def _follow(self, route: str, body: dict[str, Any]) -> tuple[str, int]:
-        with self._client.stream("POST", route, json=body) as response:
+    def _follow(
+        self, route: str, body: dict[str, Any], trial: Trial
+    ) -> tuple[str, int, str | None]:
+        """Return the run's id, its steps, and why it was stopped, if it was."""
+        steps = calls = 0
+
+        def read() -> None:
+            nonlocal steps, calls
+            rest = b""
+            for chunk in response.iter_bytes():  # iter_lines would also split at U+2028
+                *lines, rest = (rest + chunk).split(b"\n")
+                events = [json.loads(line[6:]) for line in lines if line.startswith(b"data: ")]
+                steps += sum("actions" in event["data"] for event in events)
+                # Asking for the usage costs time that a local model needs.
+                if self._limits.calls and any(e.get("subType") != "answer_delta" for e in events):
+                    calls = self._get(path).json()["usage"]["calls"]
+
+        with (
+            self._client.stream("POST", route, json=body) as response,
+            ThreadPoolExecutor() as pool,
+        ):
             if response.is_error:
                 raise EvaluationError(f"The run was refused: {response.read().decode()}")
-            lines = response.read().split(b"\n")
-        notes = (json.loads(line[6:])["data"] for line in lines if line.startswith(b"data: "))
-        return response.headers["X-Run-Id"], sum("actions" in note for note in notes)
+            run_id = response.headers["X-Run-Id"]
+            path = f"/api/v1/runs/{run_id}"
+            reading = pool.submit(read)
+            if stopped := self._limits.watch(trial, reading.done, lambda: calls):
+                self._client.post(f"{path}/cancel")  # which is refused if it has just ended
+            reading.result()
+        return run_id, steps, stopped
 
     def _get(self, url: str) -> httpx.Response:
         return self._client.get(url).raise_for_status()
 
 
 @contextmanager
-def serve(command: str | None, home: Path) -> Iterator[Product]:
+def serve(command: str | None, home: Path, limits: Limits) -> Iterator[Product]:
     beside = shutil.which("handiwork", path=Path(sys.executable).parent)
     program = shutil.which(command or beside or "handiwork")
     if not program:
@@ -109,11 +126,15 @@ def serve(command: str | None, home: Path) -> Iterator[Product]:
         process(arguments, f"{url}/healthz", log, env=_environment(home), cwd=home),
         httpx.Client(base_url=url, timeout=None, trust_env=False) as client,
     ):
-        yield Product(client)
+        yield Product(client, limits)
+
+
+def given_environment() -> dict[str, str]:
+    given = {**dotenv_values(".env", encoding="utf-8-sig"), **os.environ}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def _environment(home: Path) -> dict[str, str]:
-    given = {**dotenv_values(".env", encoding="utf-8-sig"), **os.environ}
     dropped = tuple(f"HANDIWORK_{name}" for name in _DROPPED)
-    kept = {k: v for k, v in given.items() if v is not None and not k.upper().startswith(dropped)}
+    kept = {k: v for k, v in given_environment().items() if not k.upper().startswith(dropped)}
     return {**kept, **_FIXED, "HANDIWORK_HOME": str(home)}

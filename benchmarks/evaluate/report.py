@@ -1,15 +1,19 @@
 """One result for each task, and the table of them."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
+
+from .task import EvaluationError
 
 
 class Result(BaseModel):
     suite: str
     task: str
     seed: int
+    player: str = "handiwork"
     verdict: Literal["passed", "failed", "skipped", "error"]
     """`skipped`: an application is missing. `error`: the evaluation itself broke."""
     reason: str
@@ -19,14 +23,29 @@ class Result(BaseModel):
     prompt_tokens: int = 0
     completion_tokens: int = 0
     seconds: float = 0
-    requests: tuple[int, int] | None = None
-    """Its first and last model call, counted from 1 over the server's life."""
     run_id: str | None = None
     status: str | None = None
     error: str | None = None
     message: str = ""
     answer: str = ""
     home: str
+
+
+def read(paths: Sequence[Path]) -> list[Result]:
+    """Of the lines about one task, seed and player, the last counts."""
+    try:
+        lines = [line for path in paths for line in path.read_bytes().splitlines() if line.strip()]
+        results = [Result.model_validate_json(line) for line in lines]
+    except (OSError, ValueError) as error:
+        raise EvaluationError(f"Cannot read the results: {error}") from None
+    latest = {(r.suite, r.player, r.task, r.seed): r for r in results}
+    return [latest[key] for key in sorted(latest)]
+
+
+def line(result: Result) -> str:
+    tokens = f"{result.prompt_tokens:,} + {result.completion_tokens:,} tokens"
+    spent = f"{result.calls} calls, {tokens}, {result.seconds:.0f} s"
+    return f"{result.task} {result.verdict} ({spent}): {result.reason}"
 
 
 def table(results: Sequence[Result]) -> str:
@@ -37,6 +56,7 @@ def table(results: Sequence[Result]) -> str:
         ["Task", "Result", "Steps", "Calls", "Tokens in", "Tokens out", "Seconds"],
         *([result.task, result.verdict, *_spent([result])] for result in results),
         ["Total", score, *_spent(results)],
+        ["Mean", "", *_spent(results, mean=True)],
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
@@ -44,9 +64,10 @@ def table(results: Sequence[Result]) -> str:
     return "\n".join([*lines, "", *_remarks(results)]).strip()
 
 
-def _spent(results: Sequence[Result]) -> list[str]:
+def _spent(results: Sequence[Result], *, mean: bool = False) -> list[str]:
     names = ["steps", "calls", "prompt_tokens", "completion_tokens", "seconds"]
-    return [f"{sum(getattr(result, name) for result in results):,.0f}" for name in names]
+    sums = [sum(getattr(result, name) for result in results) for name in names]
+    return [f"{total / len(results):,.1f}" if mean else f"{total:,.0f}" for total in sums]
 
 
 def _remarks(results: Sequence[Result]) -> list[str]:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from threading import Event
+from typing import Any, Protocol
 
 
 class EvaluationError(Exception):
@@ -24,6 +26,19 @@ class Outcome:
     """Its HTML artifacts."""
     tables: list[list[list[str]]] = field(default_factory=list)
     """The rows of each of its datasets, as text."""
+    files: dict[str, bytes] = field(default_factory=dict)
+    """Its other artifacts, by name."""
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str | None
+    outcome: Outcome
+    error: str | None
+    steps: int
+    usage: dict[str, Any]
+    stopped: str | None = None
+    """Why the evaluation stopped it."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +59,17 @@ class Trial:
     files: dict[str, bytes] = field(default_factory=dict)
     replay: Callable[[], "Trial"] | None = None
     """This changes the data, and gives the trial that the run's recipe must then pass."""
+    url: str | None = None
+    """An episode's page."""
+    over: Event = field(default_factory=Event)
+    """This is set when an episode is over."""
 
     def then(self, replay: Callable[[], "Trial"]) -> "Trial":
         return replace(self, replay=replay)
+
+
+class Player(Protocol):
+    def run(self, trial: Trial) -> Run: ...
 
 
 Task = Callable[[int], AbstractContextManager[Trial]]

@@ -3,12 +3,15 @@
 import asyncio
 import json
 import sys
+from typing import Any
 
 from browser_use import Agent, BrowserSession, ChatOpenAI  # pyright: ignore[reportMissingImports]
 
+FASTEST = {"flash_mode": True, "use_vision": False, "use_judge": False}
 
-async def run(task: str, max_steps: int, model: str, browser: str) -> str:
-    session = BrowserSession(
+
+def new_session(browser: str, **options: Any) -> Any:
+    return BrowserSession(
         executable_path=browser,
         headless=True,
         chromium_sandbox=False,
@@ -24,14 +27,17 @@ async def run(task: str, max_steps: int, model: str, browser: str) -> str:
             "--no-proxy-server",
             "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",  # as Handiwork does
         ],
+        **options,
     )
+
+
+async def run(task: str, max_steps: int, model: str, browser: str) -> str:
+    session = new_session(browser)
     agent = Agent(
         task=task,
         llm=ChatOpenAI(model="scripted", base_url=model, api_key="scripted", max_retries=0),
         browser_session=session,
-        flash_mode=True,
-        use_vision=False,
-        use_judge=False,
+        **FASTEST,
     )
     try:
         history = await agent.run(max_steps=max_steps)

@@ -12,7 +12,7 @@ from ..evaluate.servers import scratch
 from ..evaluate.task import EvaluationError
 from .installed import peer_python
 
-_OFFLINE = {
+OFFLINE = {
     "ANONYMIZED_TELEMETRY": "false",
     "BROWSER_USE_CLOUD_SYNC": "false",
     "BROWSER_USE_VERSION_CHECK": "false",
@@ -38,7 +38,7 @@ async def open_peer(model: str, browser: str) -> AsyncIterator[Callable[[Errand]
             stdout=asyncio.subprocess.PIPE,
             stderr=log,
             cwd=folder,
-            env={**os.environ, **_OFFLINE, "BROWSER_USE_CONFIG_DIR": str(folder)},
+            env={**os.environ, **OFFLINE, "BROWSER_USE_CONFIG_DIR": str(folder)},
         )
         assert child.stdin and child.stdout
         jobs, answers = child.stdin, child.stdout
