@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Event
 
-from .task import Trial
+from .task import Ending, Trial
 
 _TICK_SECONDS = 0.1
+_HOLD_SECONDS = 2
 EPISODE_OVER = "the episode was over"
 
 
@@ -30,8 +31,9 @@ class Limits:
     ) -> str | None:
         """Wait until the run has ended, or return why it must be stopped."""
         started = time.monotonic()
-        # Waiting on the event itself stops the run before it can send its next request.
-        over = trial.over if self.end_early else Event()
+        over = trial.over if self.end_early else Ending()
+        # A cancellation takes a moment, in which the agent would send a slow model another request.
+        over.hold_seconds = _HOLD_SECONDS
         while not ended():
             if over.wait(_TICK_SECONDS):
                 return EPISODE_OVER

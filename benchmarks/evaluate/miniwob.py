@@ -2,17 +2,17 @@
 
 import math
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from threading import Event
 from typing import Any
 from urllib.parse import urlsplit
 
 from . import installed
 from .servers import Files, in_thread
-from .task import Task, Trial, Verdict
+from .task import Ending, Task, Trial, Verdict
 
 MAX_STEP = 10
 _MESSAGE = (
@@ -34,7 +34,7 @@ def _episode(html: Path, name: str, seed: int) -> Iterator[Trial]:
     group, _, site = name.partition(".")
     page = f"/{group}/{site}/wrapper.html" if site else f"/miniwob/{name}.html"
     rewards: list[float] = []
-    over = Event()
+    over = Ending()
     with in_thread(partial(_Pages, page, seed, rewards, over, directory=html)) as url:
         message = _MESSAGE.format(url=url + page)
         yield Trial(
@@ -50,7 +50,7 @@ def _verdict(rewards: list[float]) -> Verdict:
 
 class _Pages(Files):
     def __init__(
-        self, page: str, seed: int, rewards: list[float], over: Event, *args: Any, **kw: Any
+        self, page: str, seed: int, rewards: list[float], over: Ending, *args: Any, **kw: Any
     ) -> None:
         self._page, self._seed, self._rewards, self._over = page, seed, rewards, over
         super().__init__(*args, **kw)
@@ -76,4 +76,5 @@ class _Pages(Files):
             return
         self._rewards.append(0 if body == b"null" else float(body))  # JSON's way to write NaN
         self._over.set()
+        time.sleep(self._over.hold_seconds)
         self.send_text(b"", "text/plain")

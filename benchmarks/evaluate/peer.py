@@ -1,5 +1,8 @@
 """browser-use as the player of MiniWoB++ episodes, with the endpoint that Handiwork would use."""
 
+# Pyright cannot follow the editable install that gives the folders the name `handiwork`.
+# pyright: reportMissingImports=false
+
 import asyncio
 import json
 import os

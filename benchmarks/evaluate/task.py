@@ -48,6 +48,13 @@ class Verdict:
     reward: float | None = None
 
 
+class Ending(Event):
+    """This is set when an episode is over."""
+
+    hold_seconds: float = 0
+    """How long its page is then kept waiting."""
+
+
 @dataclass(frozen=True)
 class Trial:
     """A task whose sites are up."""
@@ -61,8 +68,7 @@ class Trial:
     """This changes the data, and gives the trial that the run's recipe must then pass."""
     url: str | None = None
     """An episode's page."""
-    over: Event = field(default_factory=Event)
-    """This is set when an episode is over."""
+    over: Ending = field(default_factory=Ending)
 
     def then(self, replay: Callable[[], "Trial"]) -> "Trial":
         return replace(self, replay=replay)
