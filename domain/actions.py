@@ -1,6 +1,7 @@
 """What an agent sees, asks to do, and is told afterwards."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -35,6 +36,25 @@ chooses    It chooses an option of a field.
 gathers    It is there to make data, though it presses a pager or runs code on the way.
 edits      It changes only what Handiwork itself stores, such as the session's files.
 """
+Kind = Literal[
+    "tab",
+    "page",
+    "dialog",
+    "element",
+    "pressable",
+    "field",
+    "chooser",
+    "records",
+    "dataset",
+    "file",
+]
+"""A kind of thing that an action needs, or that one of its arguments names.
+
+A `page` is a tab's page that answers. Of its elements, a `field` takes text, a `chooser` has
+options, and `records` are a table, a list or data.
+"""
+Present = Mapping[Kind, Sequence[int | str]]
+"""The things of each kind that exist now."""
 
 
 class Traits(BaseModel):
@@ -75,6 +95,7 @@ class Observation:
     """A data: URL, when the model is to see a screenshot."""
     wall: Wall | None = None
     """What the page demands that only a person can give."""
+    present: Present = field(default_factory=dict)
 
 
 class Call(BaseModel):
@@ -137,6 +158,10 @@ class ActionResult(BaseModel):
     error: bool = False
     changed: bool = False
     """A significant change: the rest of the batch is dropped and the agent looks again."""
+    navigated: bool = False
+    """That change is a page that loaded well, so actions that need no index may follow."""
+    confirmed: bool = False
+    """Code saw it do all that was asked, so `done` may follow even after a change."""
     datasets: list[str] = []
     files: list[str] = []
     delivers: list[Deliverable] = []

@@ -155,8 +155,9 @@ class Decision(Entry):
 
     def as_reply(self) -> dict[str, Any]:
         actions = [{call.name: call.arguments} for call in self.calls]
+        state = self.thought.model_dump(exclude_defaults=True)
         declared = {"deliverables": self.deliverables} if self.deliverables else {}
-        return {"current_state": self.thought.model_dump(), **declared, "action": actions}
+        return {"current_state": state, **declared, "action": actions}
 
 
 class Withheld(Entry):

@@ -9,6 +9,7 @@ from ..domain.state import Assignment, Handover, LoopState
 from ..nodes.human import human
 from ..nodes.loop.act import act
 from ..nodes.loop.observe import observe
+from ..nodes.loop.opening import open_address
 from ..nodes.loop.think import think
 from ..nodes.loop.wrap_up import wrap_up
 from .binding import ContextSource, bind
@@ -52,9 +53,10 @@ async def after_act(state: LoopState) -> AfterAct:
 
 def build_react(name: str, source: ContextSource) -> CompiledStateGraph[Any, Any, Any, Any]:
     graph = StateGraph(LoopState, input_schema=Assignment, output_schema=Handover)
-    for node in (observe, think, act, human, wrap_up):
+    for node in (open_address, observe, think, act, human, wrap_up):
         graph.add_node(node.__name__, bind(node, source), input_schema=LoopState)
-    graph.add_edge(START, "observe")
+    graph.add_edge(START, "open_address")
+    graph.add_edge("open_address", "observe")
     graph.add_edge("observe", "think")
     graph.add_conditional_edges("think", after_think, {"actions": "act", "no usable reply": END})
     graph.add_conditional_edges(

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..prompts import prompt
 from .caching import CacheMarks, cache_marks
-from .question import Message, Shape
+from .question import Grammar, Message, Shape
 from .window import SHORT_REPLY
 
 
@@ -83,14 +83,21 @@ class Request:
 
 
 def build_request(
-    messages: Sequence[Message], shape: Shape[Any], tuning: Tuning, avoid: Set[Feature]
+    messages: Sequence[Message],
+    shape: Shape[Any],
+    tuning: Tuning,
+    avoid: Set[Feature],
+    grammar: Grammar | None = None,
 ) -> Request:
     mode = best_mode(avoid) if shape.schema is not None else None
-    parts = _mode_parts(mode, shape) | _tuning_parts(tuning, avoid)
-    if shape.schema is not None and mode is not Feature.FORCED_TOOL:
+    if grammar and mode is Feature.JSON_SCHEMA:
+        shape = replace(shape, schema=grammar.schema)
+        messages = _with_instruction(messages, grammar.guide)
+    elif shape.schema is not None and mode is not Feature.FORCED_TOOL:
         offered = mode is Feature.AUTO_TOOL
         form = prompt("reply_form", name=shape.name, schema=shape.schema, offered=offered)
         messages = _with_instruction(messages, form)
+    parts = _mode_parts(mode, shape) | _tuning_parts(tuning, avoid)
     messages = _fit_messages(messages, avoid)
     marks = (
         CacheMarks() if Feature.CACHE_MARKS in avoid else cache_marks(tuning.model, len(messages))

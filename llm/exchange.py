@@ -11,11 +11,11 @@ from ..domain.usage import Usage
 from ..prompts import compact_json, prompt
 from .backoff import MINUTE_LIMIT, Backoff
 from .completion import Completion
-from .dialect import Feature, Request, Tuning, build_request
+from .dialect import Feature, Request, Tuning, best_mode, build_request
 from .faults import Fault, Kind
 from .model import Model
 from .presets import COMMON_SWITCHES
-from .question import Message, Question
+from .question import Grammar, Message, Question
 from .refusals import Refusals
 from .reply import CutOff, NoJson, read_reply, well_formed
 from .thinking import CLOSING, TextFeed, opens_unmarked, without_thinking
@@ -46,6 +46,7 @@ class Exchange:
         self._refusals = Refusals()
         self._raised = model.needs_more
         self._corrections = 0
+        self._grammar: Grammar | None = None
         schema = question.shape.schema
         self._text_size = sum(count_tokens(message.text) for message in question.messages)
         self._size = self._text_size + (count_tokens(compact_json(schema)) if schema else 0)
@@ -57,6 +58,7 @@ class Exchange:
             except Fault as fault:
                 await self._wait(fault)
                 continue
+            await self._prepare_grammar()
             request = self._request()
             try:
                 completion = await self._send(request)
@@ -75,6 +77,13 @@ class Exchange:
             await self._accept(reply, request, completion)
             return reply
 
+    async def _prepare_grammar(self) -> None:
+        """Only an endpoint that enforces a schema has a use for it."""
+        make, avoid = self._question.shape.grammar, self._model.avoid | self._refusals.left_out
+        if make and not self._grammar and best_mode(avoid) is Feature.JSON_SCHEMA:
+            self._grammar = await make()
+            self._size = self._text_size + count_tokens(self._grammar.guide)
+
     def _request(self) -> Request:
         model, endpoint, shape = self._model, self._model.endpoint, self._question.shape
         tuning = Tuning(
@@ -85,7 +94,8 @@ class Exchange:
             stream=shape.schema is None and self._question.on_text is not None,
             model=model.name or "",
         )
-        return build_request(self._messages, shape, tuning, model.avoid | self._refusals.left_out)
+        avoid = model.avoid | self._refusals.left_out
+        return build_request(self._messages, shape, tuning, avoid, self._grammar)
 
     def _make_room(self, request: Request, completion: Completion) -> bool:
         """After a reply hit its limit, raise that or stop the thinking. False if neither can be."""

@@ -23,6 +23,16 @@ class Message:
 
 
 @dataclass(frozen=True)
+class Grammar:
+    """A shape's form for an endpoint that holds its decoder to a schema."""
+
+    guide: str
+    """It stands in the prompt in the schema's place, and is the same from step to step."""
+    schema: Schema
+    """It allows only what can work now. No prompt holds it, so it may change at no cost."""
+
+
+@dataclass(frozen=True)
 class Shape(Generic[T]):
     """The form of a reply."""
 
@@ -31,6 +41,7 @@ class Shape(Generic[T]):
     """None for plain text."""
     parse: Callable[[Any], T]
     """Raises ValueError, whose message the model is shown, if the reply will not do."""
+    grammar: Callable[[], Awaitable[Grammar]] | None = None
 
 
 TEXT: Shape[str] = Shape("Text", None, str)

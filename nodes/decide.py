@@ -1,8 +1,10 @@
 """Asking for one ReAct step, as the planner and every agent do."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
+from ..domain.actions import Present
 from ..domain.errors import ContextOverflow
 from ..domain.journal import Decision, Place, ReplyKey
 from ..domain.usage import Role
@@ -12,6 +14,7 @@ from ..tools.action import Action
 from .budget import tokens
 from .context import RunContext
 from .history import conversation
+from .offer import possible_actions
 from .output import output_shape
 from .records import PastStep
 
@@ -28,11 +31,23 @@ class Situation:
     actions: Sequence[Action]
     heard: int
     """How many of the user's inputs had come before the prompt was put together."""
+    withheld: Collection[str] = ()
+    """These are left out of every schema. That costs a provider's cache, so it is seldom done."""
+    possible: Sequence[Action] | None = None
+    """An enforced schema holds these in place of `actions`."""
+    present: Present = field(default_factory=dict)
+    """What the observation shows, to which an enforced schema is narrowed."""
 
 
 async def decide(context: RunContext, place: Place, situation: Situation) -> Decision:
     decider = context.scope.decider
-    shape = output_shape(situation.actions, leading=place.task == context.leading_task)
+    possible = situation.possible or situation.actions
+    shape = output_shape(
+        situation.actions,
+        leading=place.task == context.leading_task,
+        withheld=situation.withheld,
+        possible=partial(possible_actions, context, possible, situation.present),
+    )
     # A reply that was stored before the user's latest input is not used again.
     key = ReplyKey(place, f"step after input {situation.heard}" if situation.heard else "step")
 

@@ -1,6 +1,6 @@
 """`AgentOutput`: the reply of one ReAct step, with a schema made from the actions on offer."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from typing import Any, get_args
 
 from pydantic import ValidationError
@@ -8,29 +8,82 @@ from pydantic import ValidationError
 from ..domain.actions import Call
 from ..domain.deliverables import Deliverable
 from ..domain.journal import Decision, Thought
-from ..llm.question import Shape
+from ..llm.question import Grammar, Shape
+from ..llm.schema import Schema
+from ..prompts import compact_json, prompt
 from ..tools.action import Action
 
 MAX_ACTIONS = 10
 
+_DECLARED = {"deliverables": {"type": "array", "items": {"enum": [*get_args(Deliverable)]}}}
+_THOUGHT = {
+    "evaluation_previous_goal": {"type": "string"},
+    "memory": {"type": "string", "description": "Facts to keep: old observations are dropped."},
+    "thinking": {"type": "string", "description": "Brief."},
+}
+_BRIEF_THOUGHT = {"thinking": {"type": "string", "maxLength": 400}}
 
-def output_shape(actions: Sequence[Action], *, leading: bool = False) -> Shape[Decision]:
-    """Describe a step's reply. Whoever is `leading` the errand also declares its deliverables."""
-    offered = {action.name: action for action in actions}
-    thought = {name: {"type": "string"} for name in Thought.model_fields}
+
+def output_shape(
+    actions: Sequence[Action],
+    *,
+    leading: bool = False,
+    withheld: Collection[str] = (),
+    possible: Callable[[], Awaitable[Sequence[Action]]] | None = None,
+) -> Shape[Decision]:
+    """Describe a step's reply. Whoever is `leading` the errand also declares its deliverables.
+
+    The schema leaves out the actions that are `withheld`. An enforced one holds only those that
+    are `possible`. A reply that names another is still read, and that action says why it fails.
+    """
     # One object with optional keys takes half the tokens of an `anyOf` with one object per action.
-    call = {"type": "object", "properties": {name: a.schema for name, a in offered.items()}}
-    declared = {"deliverables": {"type": "array", "items": {"enum": [*get_args(Deliverable)]}}}
-    schema = {
-        "type": "object",
-        "properties": {
-            "current_state": {"type": "object", "properties": thought, "required": list(thought)},
-            **(declared if leading else {}),
-            "action": {"type": "array", "items": call, "minItems": 1},
-        },
-        "required": ["current_state", "action"],
+    listed = {each.name: each.schema for each in actions if each.name not in withheld}
+    schema = _reply(_THOUGHT, {"items": {"type": "object", "properties": listed}}, leading)
+
+    async def grammar() -> Grammar:
+        allowed = await possible() if possible else actions
+        one_of = [_object({each.name: each.schema}) for each in allowed if each.name in listed]
+        calls = {"items": {"anyOf": one_of}, "maxItems": MAX_ACTIONS}
+        guide = prompt("reply_guide", actions=[*map(_signature, actions)], leading=leading)
+        return Grammar(guide, _reply(_BRIEF_THOUGHT, calls, leading))
+
+    offered = {each.name: each for each in actions}
+    return Shape("AgentOutput", schema, lambda reply: _parse(reply, offered), grammar)
+
+
+def _reply(thought: Schema, calls: Schema, leading: bool) -> Schema:
+    properties = {
+        "current_state": _object(thought),
+        **(_DECLARED if leading else {}),
+        "action": {"type": "array", **calls, "minItems": 1},
     }
-    return Shape("AgentOutput", schema, lambda reply: _parse(reply, offered))
+    return {"type": "object", "properties": properties, "required": ["current_state", "action"]}
+
+
+def _object(properties: Schema) -> Schema:
+    return {"type": "object", "properties": properties, "required": [*properties]}
+
+
+def _signature(action: Action) -> dict[str, Any]:
+    """Name an action's arguments. Shown a schema, a small model fills in every optional one."""
+    arguments, required = action.schema.get("properties", {}), action.schema.get("required", ())
+    shown = {name: _argument(name, schema) for name, schema in arguments.items()}
+    return {
+        "name": action.name,
+        "required": [text for name, text in shown.items() if name in required],
+        "optional": [text for name, text in shown.items() if name not in required],
+        "description": action.schema.get("description", ""),
+    }
+
+
+def _argument(name: str, schema: Any) -> str:
+    if not isinstance(schema, dict):
+        return name
+    if "enum" in schema:
+        return f"{name}: {'|'.join(map(str, schema['enum']))}"
+    if "properties" in schema:
+        return f"{name}: {compact_json(schema['properties'])}"
+    return f"{name}: {schema['description']}" if "description" in schema else name
 
 
 def _parse(reply: Any, offered: dict[str, Action]) -> Decision:

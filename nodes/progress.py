@@ -5,12 +5,14 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from ..domain.journal import Performed
 from ..prompts import compact_json
 from .records import PastStep
 
 WINDOW = 10
 _WARN, _STOP = 3, 5
 _INDEX = re.compile(r'\[\d+\]|"index":\d+')
+_DATASET = re.compile(r"\bd\d+\b", re.ASCII)
 
 Progress = Literal["fine", "repeating", "stuck"]
 
@@ -18,6 +20,12 @@ Progress = Literal["fine", "repeating", "stuck"]
 def fingerprint(text: str) -> str:
     """Hash a text without its indexes, because the same page, loaded again, has new ones."""
     return hashlib.sha256(_INDEX.sub("", text).encode()).hexdigest()[:16]
+
+
+def outcome(result: Performed) -> str:
+    """Return a result's text without the ids of what it made, which differ each time."""
+    made = set(result.datasets)
+    return _DATASET.sub(lambda found: "" if found[0] in made else found[0], result.text)
 
 
 def progress(steps: Sequence[PastStep]) -> Progress:
@@ -33,7 +41,7 @@ def progress(steps: Sequence[PastStep]) -> Progress:
 
 
 def _mark(step: PastStep) -> str:
-    done = [(call.name, call.arguments, result.text) for call, result in step.results]
+    done = [(call.name, call.arguments, outcome(result)) for call, result in step.results]
     return fingerprint(step.decision.seen + compact_json(done))
 
 

@@ -82,7 +82,7 @@ def action_at(journal: Journal, agent: str, place: Place) -> RecordedAction | No
 
 
 def begun_actions(
-    journal: Journal, agent: str, last: Place, first: int = 1
+    journal: Journal, agent: str, last: Place, first: int = 0
 ) -> list[RecordedAction]:
     """Return a task's actions from the step `first` to that of `last`, except the ending one."""
     found = (

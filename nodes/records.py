@@ -42,9 +42,12 @@ def place_of(task: SubTask, step: int = 0, position: int = 0) -> Place:
 
 
 def past_steps(journal: Journal, last: Place, first: int = 1) -> list[PastStep]:
-    """Return the steps of a task, or of its row, from the step `first` to that of `last`."""
+    """Return the steps of a task, or of its row, from the step `first` to that of `last`.
+
+    Step 0 is the opening of an address by code.
+    """
     closed, steps = {} if last.row else _closed_steps.setdefault(journal, {}), []
-    for number in range(max(first, 1), last.step + 1):
+    for number in range(max(first, 0), last.step + 1):
         place = last.of_step._replace(step=number)
         if step := closed.get(place) or _read_step(journal, place):
             steps.append(step)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, get_type_hints
 
 from pydantic import ConfigDict, Field, create_model
 
-from ..domain.actions import ActionResult, Aim, Effect, Traits
+from ..domain.actions import ActionResult, Aim, Effect, Kind, Traits
 from ..llm.schema import Schema, schema_of
 
 Handler = Callable[..., Awaitable[ActionResult]]
@@ -34,6 +34,14 @@ class Action:
     """If it declares none, its environment judges a call by the action's effect."""
     always_ask: bool = False
     """It needs approval even where the user has turned approvals off."""
+    needs: Kind | None = None
+    """It cannot work unless one of these exists."""
+    among: Mapping[str, Kind] = field(default_factory=dict)
+    """The arguments that must name something that exists, each with its kind."""
+    lets_time_pass: bool = False
+    """What was tried before it is worth trying again after it."""
+    uses_a_service: bool = False
+    """It fails when its service does, and other arguments will not help."""
 
     @property
     def reads_only(self) -> bool:
@@ -58,6 +66,10 @@ def action(
     needs_model: Literal["to read", "to write"] | None = None,
     risk: Risk | None = None,
     always_ask: bool = False,
+    needs: Kind | None = None,
+    among: Mapping[str, Kind] | None = None,
+    lets_time_pass: bool = False,
+    uses_a_service: bool = False,
 ) -> Callable[[Handler], Action]:
     """Make an action of `async def name(environment, argument: type, …) -> ActionResult`.
 
@@ -74,10 +86,13 @@ def action(
     if reads_only and not traits.reads_only:
         raise ValueError(f"reads_only=True contradicts effect={effect!r}.")
 
+    named: dict[str, Kind] = dict.fromkeys(elements, "element")
+    named.update(among or {})
+
     def build(function: Handler) -> Action:
         hints = get_type_hints(function, include_extras=True)
         _, *parameters = inspect.signature(function).parameters.values()
-        if unknown := set(elements) - {p.name for p in parameters}:
+        if unknown := set(named) - {p.name for p in parameters}:
             raise ValueError(f"{function.__name__} has no argument {min(unknown)!r}.")
         # The real names are only aliases: `json`, `copy` or `_x` would clash with a model's own.
         names = {f"argument_{n}": p.name for n, p in enumerate(parameters)}
@@ -102,6 +117,10 @@ def action(
             traits=traits,
             risk=risk,
             always_ask=always_ask,
+            needs=needs,
+            among=named,
+            lets_time_pass=lets_time_pass,
+            uses_a_service=uses_a_service,
         )
 
     return build

@@ -28,6 +28,10 @@ class Environment:
     async def observe(self) -> Observation:
         return Observation("")
 
+    async def opening(self, address: str) -> Call | None:
+        """The call with which code may open this address before the first step, if there is one."""
+        return None
+
     async def inspect(self, call: Call) -> Intent:
         """What the call would act on, and at what risk. Touches nothing; may raise ActionError."""
         if (action := await self.action_of(call)) is None:

@@ -13,8 +13,10 @@ from ..briefing import errand
 from ..context import RunContext
 from ..control import COMMON_ACTIONS
 from ..decide import Situation
-from ..progress import progress
+from ..offer import needs_a_page
+from ..progress import WINDOW, fingerprint, progress
 from ..records import past_steps, place_of
+from .spent import dead_actions, spent_calls
 
 
 async def actions_of(context: RunContext, task: SubTask) -> Sequence[Action]:
@@ -40,6 +42,10 @@ async def situation(
     steps = past_steps(context.journal, place_of(task, step - 1))
     told = context.journal.require(Briefing, place_of(task))
     heard = await context.inputs_so_far()
+    spent = spent_calls(steps[-WINDOW:], fingerprint(seen.text), actions)
+    repeated = {call.name for call in spent if call in steps[-1].decision.calls}
+    barred = sorted(repeated | dead_actions(steps, actions))
+    pageless = [] if seen.url else [each.name for each in actions if needs_a_page(each)]
     now = prompt(
         "step",
         step=step,
@@ -49,6 +55,7 @@ async def situation(
         corrections=await context.corrections(),
         problems=context.problems(),
         repeating=progress(steps) != "fine",
+        barred=barred,
         stopped=stopped,
     )
     return Situation(
@@ -64,4 +71,7 @@ async def situation(
         now=Message("user", now, seen.image),
         actions=actions,
         heard=heard,
+        withheld=[*barred, *pageless],
+        possible=[each for each in actions if each.traits.effect == "ends"] if stopped else None,
+        present=seen.present,
     )

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from ...domain.journal import Decision
+from ...domain.journal import Decision, Thought
 from ...domain.state import LoopState
+from ...tools.action import Action
 from ..context import RunContext
 from ..control import done
 from ..decide import decide
@@ -21,17 +22,25 @@ async def wrap_up(state: LoopState, context: RunContext) -> dict[str, Any]:
     seen = await look(context, task)
     if seen.url:
         await context.scope.workspace.snapshot("page", seen.url, seen.title, seen.text)
-    ends = next(action for action in await actions_of(context, task) if action.name == done.name)
-    last_call = await situation(context, task, steps + 1, seen, [ends], stopped=reason)
+    # Every action stays in the prompt, whose start the provider has cached. Only `done` is run.
+    actions = await actions_of(context, task)
+    last_call = await situation(context, task, steps + 1, seen, actions, stopped=reason)
     try:
         decision = await decide(context, place_of(task, steps + 1), last_call)
         await context.journal.record(place_of(task, steps + 1), decision)
-        ending = ends.validate(decision.calls[0].arguments)
     except SETBACKS:
-        previous = context.journal.get(Decision, place_of(task, steps))
-        ending = {"success": False, "text": previous.thought.memory if previous else ""}
+        earlier = context.journal.get(Decision, place_of(task, steps))
+        decision = Decision(thought=earlier.thought if earlier else Thought(), calls=[])
+    ending = _ending(decision, next(each for each in actions if each.name == done.name))
     success = ending["success"] and not stuck
     if context.profile.solo and not success:  # As a warning, it is not taken for the agent's claim.
         await context.warn(reason, steps)
     text = ending["text"] if success else f"{ending['text']}\n\n{reason}".strip()
     return await hand_over(context, task, steps, success=success, text=text)
+
+
+def _ending(decision: Decision, ends: Action) -> dict[str, Any]:
+    """A `done` that follows other actions counts on them, and they are not run."""
+    if decision.calls and decision.calls[0].name == ends.name:
+        return ends.validate(decision.calls[0].arguments)
+    return {"success": False, "text": decision.thought.memory}

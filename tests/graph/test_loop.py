@@ -25,7 +25,7 @@ async def test_at_its_limit_a_loop_hands_over_what_it_has(app, model, site):
 
     def script(chat):
         if "last call" in chat.last:
-            assert list(chat.schema["properties"]["action"]["items"]["properties"]) == ["done"]
+            assert chat.schema == model.chats[-2].schema, "or the provider's cache is missed"
             return step(done("Only two pages were read.", success=False))
         return step(go(f"{site.url}/?n={len(model.chats)}"))
 
@@ -42,7 +42,7 @@ async def test_a_model_that_repeats_itself_is_told_and_then_stopped(app, model, 
     events = await app.run(agent="browser", maxStep=30)
     assert events.status == "incomplete"
     assert len(model.chats) < 10
-    assert any("repeating yourself" in chat.last for chat in model.chats)
+    assert any("Not run: this call" in chat.last for chat in model.chats)
     assert "no progress" in events.answer
 
 

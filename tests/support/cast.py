@@ -68,7 +68,7 @@ def part_of(chat):
     offered = chat.schema["properties"]["action"]["items"]["properties"]
     if "generate_next" in offered:
         return "planner"
-    if [*offered] == ["done"]:
+    if "This is your last call" in chat.last:
         return "last_call"
     return "browser" if "go_to_url" in offered else "worker"
 

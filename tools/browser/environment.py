@@ -19,7 +19,7 @@ from typing import Any, Literal
 
 from playwright.async_api import Cookie
 
-from ...domain.actions import ActionResult, Call, Intent, Observation, Wall, Write
+from ...domain.actions import ActionResult, Call, Intent, Kind, Observation, Present, Wall, Write
 from ...domain.errors import ActionError
 from ...prompts import escape_indexes, prompt
 from ..action import Action
@@ -52,6 +52,7 @@ class BrowserEnvironment(Environment):
         self.keeper = Keeper(session, scope, self.tabs, task_id)
         self.entered = Entered()
         self._elements: dict[int, Element] = {}
+        self._kinds: dict[int, list[Kind]] = {}
         self._late_writes: list[Write] = []
         self._just_saved = False
         """Since the last action began, so that the look which follows it need not save again."""
@@ -130,15 +131,20 @@ class BrowserEnvironment(Environment):
         notes, self.tabs.notes = self.tabs.notes, []
         files, self.tabs.files = self.tabs.files, []
         effects = describe_effects(tab, self.scope.secrets.mask, failures, notes, quietly=quietly)
-        elsewhere = self.tabs.current is not tab or tab.gate.reason is not None
+        needs_a_look = (
+            self.tabs.current is not tab
+            or tab.gate.reason is not None
+            or any(not write.ok for write in writes)
+            or any(note.startswith("An alert") for note in notes)
+        )
+        loaded = tab.effects.navigated and not tab.failure and tab.status < 400
         return ActionResult(
             text=escape_indexes(" ".join(filter(None, [done, *effects]))),
             error=bool(tab.effects.navigated and tab.failure),
-            changed=elsewhere
+            changed=needs_a_look
             or tab.effects.navigated
-            or (tab.effects.opened_something and not quietly)
-            or any(not write.ok for write in writes)
-            or any(note.startswith("An alert") for note in notes),
+            or (tab.effects.opened_something and not quietly),
+            navigated=loaded and not needs_a_look,
             files=files,
             writes=writes,
         )
@@ -152,8 +158,17 @@ class BrowserEnvironment(Environment):
         tab = await self.tab()
         result = await self.act(work, "", element.frame)
         tick = tab.effects.tick and f" It is now {tab.effects.tick}."
-        result.text = f"Clicked.{tick} {result.text}".strip()
+        hint = "" if result.changed else self._how_to_fill(element)
+        result.text = f"Clicked.{tick}{hint} {result.text}".strip()
         return result
+
+    def _how_to_fill(self, element: Element) -> str:
+        """A click on a field leaves it as it was, which a model may not notice."""
+        kinds = self._kinds.get(element.frame.indexes.get(element.id, 0), [])
+        if "field" in kinds:
+            return " To fill it, use input_text."
+        is_native = "chooser" in kinds and "pressable" not in kinds
+        return " To choose, use select_option." if is_native else ""
 
     async def scroll(
         self, element: Element | None, direction: Direction = "down", pages: float = 1
@@ -208,7 +223,34 @@ class BrowserEnvironment(Environment):
         self.forget_old_elements()
         text = self._compose(tab, facts, rendering, problem)
         url, title = (tab.url, tab.title) if tab else ("", "")
-        return Observation(text, url, title, image, facts.get("wall"))
+        self._kinds = rendering.kinds
+        present = self._present(answers=bool(tab and not problem))
+        return Observation(text, url, title, image, facts.get("wall"), present)
+
+    def _present(self, *, answers: bool) -> Present:
+        present: dict[Kind, list[int | str]] = {"tab": [*self.tabs.by_number]}
+        if answers:
+            present["page"] = ["current"]
+        if self.tabs.asking():
+            present["dialog"] = ["open"]
+        for index, kinds in self._kinds.items():
+            for kind in kinds:
+                present.setdefault(kind, []).append(index)
+        return present
+
+    async def opening(self, address: str) -> Call | None:
+        """An address that may act, or that the run may not open, is left to the model."""
+        await self.keeper.restore()
+        offered = await self._actions() if self._actions else []
+        opener = next(a for a in offered if a.traits.effect == "opens" and a.needs is None)
+        call = Call(name=opener.name, arguments={"url": address})
+        if self.tabs.current or self.session.spent.use_of(address):
+            return None
+        try:
+            await self.scope.guard.check(address)
+            return None if (await self.inspect(call)).risk else call
+        except ActionError:
+            return None
 
     def _compose(
         self, tab: Tab | None, facts: dict[str, Any], rendering: Rendering, problem: str | None

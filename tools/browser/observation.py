@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...domain.actions import REGIONS, Kind
 from ...domain.errors import ActionError
 from ...llm.tokens import count_tokens, split_by_tokens
 from ...prompts import escape_indexes
@@ -27,6 +28,8 @@ _FURTHER_DOWN = 3
 _ENOUGH_TOKENS = 1200
 _REGION = re.compile(r"\[\d+\]<(?:table|list|scrollable)\b[^>]*>(.+)")
 _BARE = re.compile(r"[\w.,#-]+", re.ASCII)
+_FIELDS = ("textarea", "textbox", "searchbox", "combobox", "spinbutton", "slider")
+_PRESSED_INPUTS = ("button", "submit", "reset", "image", "checkbox", "radio", "file")
 _CELLS = re.compile(r"^[\s|]+$")
 
 
@@ -56,6 +59,8 @@ class Rendering:
     boxes: dict[int, Box]
     below: list[str] = field(default_factory=list)
     """Elements further down that the next step may need."""
+    kinds: dict[int, list[Kind]] = field(default_factory=dict)
+    """What each index can be used for."""
 
 
 async def look(tab: Tab) -> Sight:
@@ -118,6 +123,7 @@ def render(
 ) -> Rendering:
     """Lines that are fixed on the screen are kept first, then those in the window, in order."""
     boxes: dict[int, Box] = {}
+    kinds: dict[int, list[Kind]] = {}
 
     def text_of(line: Line) -> str:
         pieces = []
@@ -126,6 +132,7 @@ def render(
                 pieces.append(escape_indexes(mask(part)))
                 continue
             index = index_of(Element(line.frame, part["id"]))
+            kinds[index] = _kinds_of(part)
             if box := part.get("box"):
                 x, y = line.offset
                 boxes[index] = (box[0] + x, box[1] + y, box[2] + x, box[3] + y)
@@ -150,7 +157,27 @@ def render(
             texts[n] = cut and re.sub(r"\[\d*(\]<[^>]*)?$", "", cut) + "…"
     text = "\n".join(_without_echoes([t for t in texts if t]))
     below = [each for each in map(text_of, further) if each.partition("<")[0] + "<" not in text]
-    return Rendering(text, left_out, boxes, below)
+    return Rendering(text, left_out, boxes, below, kinds)
+
+
+def _kinds_of(mark: dict[str, Any]) -> list[Kind]:
+    role, state = mark["role"], mark["state"]
+    if role == "data":
+        return ["records"]
+    if role in REGIONS:
+        return ["element", "records"]
+    if state.get("disabled"):
+        return ["element"]
+    if role == "select":
+        return ["element", "chooser"]
+    kinds: list[Kind] = ["element", "pressable"]
+    typed = role in _FIELDS or (role == "input" and state.get("type") not in _PRESSED_INPUTS)
+    if typed and not state.get("readonly"):
+        kinds.append("field")
+    opens = state.get("combobox") or state.get("collapsed") or state.get("expanded")
+    if opens or role == "combobox" or (typed and state.get("readonly")):
+        kinds.append("chooser")
+    return kinds
 
 
 def _without_echoes(texts: list[str]) -> list[str]:

@@ -23,7 +23,7 @@ from .notes import say
 _SHOWN_CHARACTERS = 2500
 
 
-@action(effect="queries")
+@action(effect="queries", needs="dataset")
 async def query(environment: Environment, sql: str) -> ActionResult:
     """SQLite SELECT on datasets d1, d2…; makes a dataset. Has pinyin(x), initial(x)."""
     workspace = environment.scope.workspace
@@ -65,7 +65,7 @@ def _shown(dataset: Dataset) -> str:
     return "\n".join([f"{head}:", *lines])
 
 
-@action(reads_only=True, needs_model="to read")
+@action(reads_only=True, needs_model="to read", among={"dataset": "dataset"})
 async def add_judged_column(
     environment: Environment,
     dataset: str,
@@ -142,7 +142,7 @@ def _was_typed(text: str, goal: str) -> bool:
     return text in goal if pattern is None else pattern.search(goal) is not None
 
 
-@action(reads_only=True)
+@action(reads_only=True, among={"file": "file"})
 async def read_table(environment: Environment, file: str, sheet: str | None = None) -> ActionResult:
     """Read a CSV, TSV, XLSX or JSON file, or the tables of a DOCX or PPTX, into datasets."""
     scope = environment.scope

@@ -22,7 +22,7 @@ _NOT_TEXT = (".pdf", ".docx", ".xlsx", ".pptx", ".png", ".jpg", ".jpeg", ".zip")
 _editing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
-@action(reads_only=True)
+@action(reads_only=True, among={"name": "file"})
 async def view_file(
     environment: Environment, name: str, line: int = 1, column: int = 1, find: str = ""
 ) -> ActionResult:
@@ -52,7 +52,7 @@ async def create_file(
     return _saved("Overwrote" if before else "Created", file)
 
 
-@action(effect="edits", needs_model="to write")
+@action(effect="edits", needs_model="to write", among={"name": "file"})
 async def replace_in_file(environment: Environment, name: str, old: str, new: str) -> ActionResult:
     """`old` must occur once."""
 
@@ -73,7 +73,7 @@ async def replace_in_file(environment: Environment, name: str, old: str, new: st
     return await _edit(environment.scope, name, change)
 
 
-@action(effect="edits", needs_model="to write")
+@action(effect="edits", needs_model="to write", among={"name": "file"})
 async def insert_in_file(
     environment: Environment, name: str, after_line: int, text: str
 ) -> ActionResult:
@@ -88,14 +88,14 @@ async def insert_in_file(
     return await _edit(environment.scope, name, change)
 
 
-@action(effect="edits")
+@action(effect="edits", among={"name": "file"})
 async def undo_edit(environment: Environment, name: str) -> ActionResult:
     workspace = environment.scope.workspace
     async with _lock(environment.scope):
         return _saved("Restored", await undo(workspace, await find_file(workspace, name)))
 
 
-@action(effect="edits")
+@action(effect="edits", among={"name": "file"})
 async def deliver_file(environment: Environment, name: str) -> ActionResult:
     """Give the user a download, or a file that code wrote."""
     workspace = environment.scope.workspace

@@ -14,7 +14,7 @@ from ..render.renderer import Printer
 from .web import read_page
 
 
-@action(reads_only=True, needs_model="to read")
+@action(reads_only=True, needs_model="to read", among={"file": "file"})
 async def extract_content(
     environment: Environment, goal: str, url: str = "", file: str = ""
 ) -> ActionResult:

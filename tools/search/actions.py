@@ -20,14 +20,14 @@ def search_actions(
     if browser:
         borrowed["browser"] = BrowserEngine(browser)
 
-    @action(reads_only=True)
+    @action(reads_only=True, uses_a_service=True)
     async def web_search(environment: Environment, query: str) -> ActionResult:
         return await search_web(environment.scope, query, borrowed)
 
     return [web_search, find_pictures]
 
 
-@action(reads_only=True)
+@action(reads_only=True, uses_a_service=True)
 async def find_pictures(environment: Environment, query: str, count: int = 1) -> ActionResult:
     """Search for pictures and save them as files."""
     return await search_pictures(environment.scope, query, max(1, min(count, _MOST_PICTURES)))

@@ -25,7 +25,7 @@ _CHOOSER_SECONDS = 3
 _UNREAD = "Sent the text, but could not read it back. Look at the page."
 
 
-@action(effect="types", elements=("index",), risk=risks.of_typing)
+@action(effect="types", elements=("index",), among={"index": "field"}, risk=risks.of_typing)
 async def input_text(env: BrowserEnvironment, index: int, text: str) -> ActionResult:
     """Replaces the field's content."""
     field = await env.element(index)
@@ -124,13 +124,13 @@ async def _read_code_back(env: BrowserEnvironment, editor: Element, typed: str) 
     return "The editor holds exactly that text.", False
 
 
-@action(effect="chooses", elements=("index",), risk=risks.of_choosing)
+@action(effect="chooses", elements=("index",), among={"index": "chooser"}, risk=risks.of_choosing)
 async def select_option(env: BrowserEnvironment, index: int, text: str) -> ActionResult:
     """In a calendar, a date such as 2027-02-03."""
     return await choose(env, await env.element(index), text)
 
 
-@action(aims_at="focus", risk=risks.of_keys)
+@action(aims_at="focus", needs="page", risk=risks.of_keys)
 async def send_keys(env: BrowserEnvironment, keys: str) -> ActionResult:
     """Such as Enter, Control+a or Tab ArrowUp*20."""
     pressed = chords(keys)
@@ -144,7 +144,7 @@ async def send_keys(env: BrowserEnvironment, keys: str) -> ActionResult:
     return await env.act(work, f"Pressed {keys.strip()}.", frame)
 
 
-@action(elements=("index",), risk=harmless)
+@action(elements=("index",), needs="page", risk=harmless)
 async def select_text(env: BrowserEnvironment, text: str, index: int | None = None) -> ActionResult:
     """Highlight it."""
     if not text.strip():
@@ -162,7 +162,7 @@ async def select_text(env: BrowserEnvironment, text: str, index: int | None = No
     return await env.act(work, "Selected.", element.frame if element else None)
 
 
-@action(elements=("index",), risk="uploads a file")
+@action(elements=("index",), among={"file": "file"}, risk="uploads a file")
 async def upload_file(env: BrowserEnvironment, index: int, file: str) -> ActionResult:
     element = await env.element(index)
     try:

@@ -34,7 +34,7 @@ def _point(x: float | None, y: float | None) -> tuple[float, float] | None:
     return None
 
 
-@action(effect="presses", elements=("index",))
+@action(effect="presses", elements=("index",), among={"index": "pressable"})
 async def click_element(
     env: BrowserEnvironment,
     index: int,

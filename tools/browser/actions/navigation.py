@@ -16,7 +16,7 @@ async def go_to_url(env: BrowserEnvironment, url: str) -> ActionResult:
     return await env.navigate(_complete(url))
 
 
-@action(effect="opens", uses_tabs=True, risk=risks.of_opening)
+@action(effect="opens", uses_tabs=True, needs="tab", risk=risks.of_opening)
 async def open_tab(env: BrowserEnvironment, url: str) -> ActionResult:
     return await env.navigate(_complete(url), new_tab=True)
 
@@ -33,7 +33,7 @@ def _may_repeat_a_write(env: BrowserEnvironment, url: str) -> bool:
     return env.session.spent.use_of(url) in ("acted", "may_act")
 
 
-@action(effect="returns")
+@action(effect="returns", needs="page")
 async def go_back(env: BrowserEnvironment) -> ActionResult:
     history = await (await env.tab()).link.send("Page.getNavigationHistory")
     entries = history["entries"][: history["currentIndex"]]
@@ -48,7 +48,7 @@ async def go_back(env: BrowserEnvironment) -> ActionResult:
     return result
 
 
-@action(reads_only=True)
+@action(reads_only=True, needs="tab")
 async def reload(env: BrowserEnvironment) -> ActionResult:
     await env.keeper.restore()
     if (tab := env.tabs.current) and tab.crashed:
@@ -67,7 +67,7 @@ async def reload(env: BrowserEnvironment) -> ActionResult:
     return await env.act(lambda tab: tab.leave("Page.reload"), "Reloaded.")
 
 
-@action(reads_only=True, uses_tabs=True)
+@action(reads_only=True, uses_tabs=True, among={"tab": "tab"})
 async def switch_tab(env: BrowserEnvironment, tab: int) -> ActionResult:
     await env.keeper.restore()
     chosen = env.tabs.get(tab)
@@ -77,7 +77,7 @@ async def switch_tab(env: BrowserEnvironment, tab: int) -> ActionResult:
     return ActionResult(text=f"Switched to tab {tab}.", changed=True)
 
 
-@action(uses_tabs=True)
+@action(uses_tabs=True, among={"tab": "tab"})
 async def close_tab(env: BrowserEnvironment, tab: int) -> ActionResult:
     await env.keeper.restore()
     await env.tabs.close(env.tabs.get(tab))

@@ -11,7 +11,7 @@ from ..tab import Tab
 from . import risks
 
 
-@action(effect="waits", elements=("index",))
+@action(effect="waits", elements=("index",), needs="page")
 async def scroll(
     env: BrowserEnvironment,
     direction: Direction,
@@ -24,7 +24,7 @@ async def scroll(
     return await env.scroll(element, direction, pages or 1)
 
 
-@action(effect="waits")
+@action(effect="waits", needs="page")
 async def scroll_to_text(env: BrowserEnvironment, text: str) -> ActionResult:
     if not text.strip():
         raise ActionError("Give the text to look for.")
@@ -44,7 +44,7 @@ async def scroll_to_text(env: BrowserEnvironment, text: str) -> ActionResult:
     return result
 
 
-@action(aims_at="dialog", risk=risks.of_answering)
+@action(aims_at="dialog", needs="dialog", risk=risks.of_answering)
 async def handle_dialog(
     env: BrowserEnvironment, accept: bool, text: str | None = None
 ) -> ActionResult:
@@ -62,7 +62,7 @@ async def handle_dialog(
     return result
 
 
-@action(reads_only=True)
+@action(reads_only=True, needs="page")
 async def screenshot(env: BrowserEnvironment) -> ActionResult:
     """Save one for the user."""
     tab = await env.tab()

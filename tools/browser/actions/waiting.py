@@ -32,7 +32,7 @@ def _check(seconds: float) -> None:
         raise ActionError(f"Wait between 0 and {_LONGEST_WAIT} seconds.")
 
 
-@action(effect="waits")
+@action(effect="waits", needs="page", lets_time_pass=True)
 async def wait(env: BrowserEnvironment, seconds: float) -> ActionResult:
     _check(seconds)
 
@@ -44,7 +44,7 @@ async def wait(env: BrowserEnvironment, seconds: float) -> ActionResult:
     return await env.act(work, "Waited.")
 
 
-@action(reads_only=True)
+@action(reads_only=True, needs="page", lets_time_pass=True)
 async def wait_for(
     env: BrowserEnvironment, text: str, figure: str | None = None, seconds: float | None = None
 ) -> ActionResult:

@@ -24,6 +24,7 @@ _MOST_NAMED = 20
 @action(
     effect="gathers",
     elements=("index", "next"),
+    among={"index": "records", "next": "pressable"},
     risk=lambda _, facts: risk_of_click(facts["next"]) if "next" in facts else None,
 )
 async def collect(
@@ -75,6 +76,8 @@ async def collect(
             text += f" If it is the pager, collect with next={env.index_of(paging.unused_pager)}."
         elif pager is None and stop.reason == "page" and not stored.complete:
             text += " If there is a next-page button, give its index as `next`."
+        result.confirmed = complete and stop.at_end
+        result.changed |= not complete
         result.text, result.datasets = escape_indexes(text), [stored.id]
     return result
 

@@ -23,7 +23,7 @@ _FRAME_SECONDS = 20
 _DRAWN_CHARACTERS = 100_000
 
 
-@action(reads_only=True, needs_model="to read")
+@action(reads_only=True, needs_model="to read", among={"file": "file"})
 async def extract_content(
     env: BrowserEnvironment, goal: str, file: str | None = None
 ) -> ActionResult:

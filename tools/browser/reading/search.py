@@ -7,7 +7,7 @@ from ...search import search_web
 from ..environment import BrowserEnvironment
 
 
-@action(effect="opens")
+@action(effect="opens", uses_a_service=True)
 async def web_search(env: BrowserEnvironment, query: str) -> ActionResult:
     if not query.strip():
         raise ActionError("The query is empty.")

@@ -1,0 +1,41 @@
+"""Narrow the actions on offer to those that can work now, on things that exist."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..domain.actions import Present
+from ..tools.action import Action
+from .context import RunContext
+
+
+def needs_a_page(action: Action) -> bool:
+    """Say whether it takes an index, which no reply can hold before a page has been seen."""
+    return any(name in action.schema.get("required", ()) for name in action.traits.elements)
+
+
+async def possible_actions(
+    context: RunContext, actions: Sequence[Action], present: Present
+) -> list[Action]:
+    """Add the session's datasets and files to what is present, and narrow the actions to it."""
+    workspace = context.scope.workspace
+    stored: Present = {
+        "dataset": [dataset.id for dataset in await workspace.datasets()],
+        "file": [file.name for file in await workspace.files() if file.kind != "screenshot"],
+    }
+    narrowed = (narrow(action, {**stored, **present}) for action in actions)
+    return [action for action in narrowed if action]
+
+
+def narrow(action: Action, present: Present) -> Action | None:
+    """Return the action with a list of values for each argument that names something."""
+    if action.needs and not present.get(action.needs):
+        return None
+    arguments = dict(action.schema.get("properties", {}))
+    for name, kind in action.among.items():
+        if values := present.get(kind):
+            arguments[name] = {"enum": [*values]}
+        elif name in action.schema.get("required", ()):
+            return None
+        else:
+            del arguments[name]
+    return replace(action, schema={**action.schema, "properties": arguments})

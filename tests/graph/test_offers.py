@@ -1,0 +1,133 @@
+"""What an agent is offered, and what code does without asking the model."""
+
+import json
+import re
+
+import pytest
+
+from support.cast import Cast, click, collect, done, fill, go, index, step
+
+TABLE = """<table><caption>Prices</caption><tr><th>Item<th>Price
+<tr><td>Tea<td>38<tr><td>Coffee<td>45</table>"""
+FORM = """<form action=/book method=post><input name=who aria-label=Name>
+<select name=room aria-label=Room><option>Single<option>Double</select>
+<button>Book</button></form>"""
+
+
+def offered(chat):
+    return chat.schema["properties"]["action"]["items"]["properties"]
+
+
+def enforced(chat):
+    schema = chat.body["response_format"]["json_schema"]["schema"]
+    options = schema["properties"]["action"]["items"]["anyOf"]
+    return {name: each["properties"] for o in options for name, each in o["properties"].items()}
+
+
+def as_text(*steps):
+    """Script an endpoint that takes no tools. The last entry answers all further calls."""
+
+    def script(chat):
+        number = re.findall(r"^Step (\d+) of", chat.last, re.M)
+        action = steps[int(number[0]) - 1] if number else steps[-1]
+        return json.dumps(step(action(chat) if callable(action) else action))
+
+    return script
+
+
+async def test_a_named_address_is_opened_once_and_one_reply_can_finish(app, model, site):
+    site.pages["/"] = TABLE
+    model.script = Cast(browser=[[collect("Prices"), done("Collected.")]])
+    events = await app.run(f"Collect the prices at {site.url}/.", agent="browser")
+    assert (events.status, len(model.chats)) == ("completed", 1)
+    model.script = Cast(browser=[go(f"{site.url}/")])
+    await app.run(f"Look at {site.url}/", agent="browser")
+    assert len(site.hits("/")) == 2
+
+
+async def test_with_no_page_no_action_takes_an_index(app, model, site):
+    site.pages["/"] = TABLE
+    model.script = Cast(browser=[go(site.url)])
+    await app.run(f"Compare {site.url}/ with {site.url}/b", agent="browser")
+    before, after = map(offered, model.chats)
+    assert {"click_element", "input_text", "collect"} <= after.keys() - before.keys()
+
+
+async def test_after_a_navigation_only_actions_with_no_index_go_on(serve, model, site):
+    app = await serve(approvals="never")
+    site.pages.update({"/": FORM, "/long": "<p style=height:5000px>Top", "/book": "Sold out"})
+    down = {"scroll": {"direction": "down"}}
+    first = [go(f"{site.url}/long"), down, go(site.url), done("Unseen.")]
+    model.script = Cast(browser=[first, [click("Book"), done("Booked.")], done("Full.", False)])
+    events = await app.run(agent="browser")
+    assert "Scrolled down" in model.chats[1].last
+    assert events.status == "incomplete"
+    assert events.answer.startswith("Full.")
+
+
+async def test_done_may_follow_a_collection_of_several_pages_only_if_it_is_whole(app, model, site):
+    site.pages.update({"/": f"{TABLE}<a href=/2>Next</a>", "/2": TABLE.replace("Tea", "Milk")})
+    for limit, calls in (({}, 1), ({"max_pages": 1}, 2)):
+        model.chats.clear()
+        model.script = Cast(browser=[[collect("Prices", "Next", **limit), done()]])
+        await app.run(f"Collect {site.url}/", agent="browser")
+        assert len(model.chats) == calls
+
+
+async def test_a_call_is_not_run_a_third_time_and_leaves_the_next_offer(app, model, site):
+    site.pages["/"] = TABLE
+    model.script = Cast(browser=[*[collect("Prices")] * 3, {"scroll": {"direction": "up"}}])
+    events = await app.run(f"Collect {site.url}/", agent="browser")
+    assert len((await app.detail(events.run_id))["datasets"]) == 2
+    assert ["collect" in offered(chat) for chat in model.chats] == [True, True, False, False, True]
+
+
+@pytest.mark.parametrize("between", [[], [{"wait": {"seconds": 0}}]])
+async def test_a_change_or_a_wait_makes_a_call_worth_repeating(app, model, site, between):
+    count = "" if between else "n.textContent++;"
+    site.pages["/"] = f"<p id=n>0</p><button onclick=\"{count}fetch('/hit')\">More</button>"
+    site.pages["/hit"] = ""
+    model.script = Cast(browser=[[*between, click("More")]] * 3)
+    await app.run(f"Use {site.url}/", agent="browser")
+    assert len(site.hits("/hit")) == 3
+
+
+async def test_a_search_that_failed_twice_is_no_longer_offered(app, model):
+    model.script = Cast(worker=[{"web_search": {"query": word}} for word in ("a", "b")])
+    await app.run(agent="tools")
+    assert ["web_search" in offered(chat) for chat in model.chats] == [True, True, False]
+
+
+async def test_a_click_on_a_field_says_what_fills_it(app, model, site):
+    site.pages["/"] = FORM
+    model.script = Cast(browser=[click("Name"), click("Room")])
+    await app.run(f"Book at {site.url}/", agent="browser")
+    assert "use input_text" in model.chats[1].last
+    assert "use select_option" in model.chats[2].last
+
+
+async def test_an_enforced_schema_holds_only_what_exists_and_the_prompt_stays(serve, model, site):
+    site.pages["/"] = FORM + TABLE
+    app = await serve(provider="llama.cpp")
+    model.script = as_text(go(site.url), collect("Prices"), fill("Name", "Ann"), done())
+    assert (await app.run(agent="browser", maxStep=3)).status == "completed"
+    blank, page, collected, last = map(enforced, model.chats)
+    assert blank.keys() == {"go_to_url", "web_search", "extract_content", "ask_human", "done"}
+    at = {label: index(model.chats[1], label) for label in ("Name", "Room", "Book", "Prices")}
+    assert page["input_text"]["index"] == {"enum": [at["Name"]]}
+    assert page["select_option"]["index"] == {"enum": [at["Room"]]}
+    assert page["click_element"]["index"] == {"enum": [at["Name"], at["Book"]]}
+    assert page["collect"]["index"] == {"enum": [at["Prices"]]}
+    assert not {"query", "handle_dialog", "upload_file"} & page.keys()
+    assert "query" in collected
+    assert [*last] == ["done"]
+    assert len({chat.system for chat in model.chats}) == 1
+
+
+async def test_an_enforced_schema_names_only_files_that_exist(serve, model):
+    app = await serve(provider="llama.cpp")
+    model.script = as_text({"create_file": {"name": "sum.txt", "text": "3"}}, done())
+    await app.run(agent="tools")
+    before, after = map(enforced, model.chats)
+    assert "deliver_file" not in before
+    assert after["deliver_file"]["name"] == {"enum": ["sum.txt"]}
