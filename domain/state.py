@@ -43,6 +43,8 @@ class RunState(RunInput, total=False):
     is_replay: bool
     """A recipe takes the planner's place: for the whole run, or until it has reported to it."""
     round: int
+    next_call: int
+    """The position of the call in the planner's last reply that waits for the batch, or 0."""
     heard: int
     """How many of the user's inputs the planner has seen."""
     batch: list[SubTask]

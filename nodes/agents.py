@@ -35,10 +35,12 @@ class Equipment:
 class ReactAgent:
     toolkit: Callable[[Equipment], Toolkit]
     available: Callable[[Settings], bool] = lambda _: True
+    browses: bool = False
+    """It can act on a web page, and not only read it."""
 
 
 REACT_AGENTS: dict[str, ReactAgent] = {
-    "browser": ReactAgent(lambda e: e.browser),
+    "browser": ReactAgent(lambda e: e.browser, browses=True),
     "tools": ReactAgent(lambda e: GeneralToolkit(e.scope, e.printer, e.browser, e.extra_actions)),
     "map": ReactAgent(lambda e: MapToolkit(e.scope), map_available),
 }
@@ -48,6 +50,9 @@ RENDERERS: dict[str, Renderer] = {
     "chart": render_chart,
     "document": render_document,
 }
+
+DRAW_ROWS = ("table", "chart")
+"""These renderers can do nothing without a dataset."""
 
 
 def on_offer(profile: Profile, settings: Settings) -> list[str]:

@@ -5,13 +5,17 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from ..domain.actions import ActionResult, Call
+from ..domain.actions import ActionResult
 from ..domain.errors import ActionError
-from ..domain.journal import Place
+from ..domain.journal import Place, Verdict
 from ..domain.state import SubTask
 from ..tools.action import Action, action
 from ..tools.environment import Environment
-from .agents import RENDERERS
+from ..tools.figures.links import urls_in
+from .agents import REACT_AGENTS, RENDERERS, on_offer
+from .context import RunContext
+from .records import all_results, finished_tasks
+from .repeats import is_same_work, is_spent
 
 
 def one_of(agents: Sequence[str]) -> tuple[Any, ...]:
@@ -34,41 +38,64 @@ def generate_next_action(agents: Sequence[str]) -> Action:
         agent: Annotated[str, *one_of(agents)],
         sub_task: Annotated[str, Field(min_length=1)],
         max_step: int = 8,
+        after: bool | None = None,
         continues: str | None = None,
     ) -> ActionResult:
-        """Delegate a sub-task. `continues` is the id of an earlier one whose tabs it takes over."""
         return ActionResult(text=sub_task)
 
     return generate_next
 
 
-def sub_task(
-    arguments: dict[str, Any],
-    place: Place,
-    chain: Sequence[SubTask],
-    calls: Sequence[Call],
-    max_budget: int,
+def waits_for(arguments: dict[str, Any], batch: Sequence[SubTask]) -> bool:
+    """Say whether a sub-task starts only once the batch before it in the reply has ended."""
+    draws = {agent in RENDERERS for agent in (arguments["agent"], batch[0]["agent"])}
+    tabs = {name for task in batch for name in (task["id"], task["continues"]) if name}
+    return len(draws) > 1 or bool(arguments.get("after")) or arguments.get("continues") in tabs
+
+
+def browser_for(context: RunContext, goal: str = "") -> str | None:
+    """Name the agent that can act on a page, if the sub-task or the errand gives an address."""
+    offered = on_offer(context.profile, context.scope.settings)
+    browsers = (name for name, agent in REACT_AGENTS.items() if agent.browses and name in offered)
+    return next(browsers, None) if any(urls_in(f"{goal}\n{context.scope.goal}")) else None
+
+
+async def sub_task(
+    context: RunContext, arguments: dict[str, Any], place: Place, earlier: Sequence[SubTask]
 ) -> SubTask:
-    """Make the next sub-task, or raise ActionError. `chain` holds those made so far."""
-    agent, goal = arguments["agent"], arguments["sub_task"]
-    gathering = any(call.arguments.get("agent", agent) not in RENDERERS for call in calls)
-    if agent in RENDERERS and gathering:
-        raise ActionError("Not started: a renderer needs its data first. Delegate it next step.")
-    earlier = [t for t in chain if not t.get("loop")]
-    same = [t for t in earlier if (t["agent"], t["goal"]) == (agent, goal)]
-    named = [t for t in earlier if (t["agent"], t["id"]) == (agent, arguments["continues"])]
-    # Asking for the same thing again also means "carry on".
-    previous = (named or same or [None])[-1]
-    continues = previous and (previous["continues"] or previous["id"])
-    running = {t["continues"] or t["id"] for t in chain if t["round"] == place.step}
-    if continues in running:
-        raise ActionError(f"Not started: {continues} is already being worked on in this step.")
-    return SubTask(
-        id=f"t{len(chain) + 1}",
-        agent=agent,
-        goal=goal,
-        max_step=min(max(arguments["max_step"], 1), max_budget),
+    """Make the sub-task that follows the `earlier` ones, or raise ActionError."""
+    task = SubTask(
+        id=f"t{len(earlier) + 1}",
+        agent=arguments["agent"],
+        goal=arguments["sub_task"],
+        max_step=min(max(arguments["max_step"], 1), context.max_budget),
         round=place.step,
         position=place.position,
-        continues=continues,
+        continues=None,
     )
+    if task["agent"] not in RENDERERS and _got_nowhere(context, task):
+        task["agent"] = browser_for(context, task["goal"]) or task["agent"]
+    if await is_spent(context, task):
+        raise ActionError(
+            f"Not started: {task['agent']} has had this sub-task twice, and nothing new came of "
+            "it. Do something else, or end with done."
+        )
+    own = [t for t in earlier if t["agent"] == task["agent"] and not t.get("loop")]
+    named = [t for t in own if t["id"] == arguments["continues"]]
+    # Asking for the same thing again also means "carry on".
+    if previous := (named or [t for t in own if is_same_work(t, task)] or [None])[-1]:
+        task["continues"] = previous["continues"] or previous["id"]
+    return task
+
+
+def _got_nowhere(context: RunContext, task: SubTask) -> bool:
+    """Say whether the agent has failed at this very sub-task, and made and sent nothing."""
+    journal = context.journal
+    tries = [each for each in finished_tasks(journal) if is_same_work(each.task, task)]
+    if not tries:
+        return False
+    last, report = tries[-1]
+    verdict = journal.get(Verdict, Place(last["id"]))
+    has_failed = not report.success or (verdict is not None and not verdict.passed)
+    has_sent = any(each.writes or each.outcome_unknown for each in all_results(journal, last["id"]))
+    return has_failed and not (has_sent or report.datasets or report.files)

@@ -10,7 +10,7 @@ from ..domain.state import Ending, RunState
 from ..prompts import compact_json
 from ..tools.figures.check import Checked, check
 from ..tools.figures.marks import marked
-from .answer import Returned, write_answer, write_result
+from .answer import Returned, agents_words, write_answer, write_result
 from .briefing import task_lines
 from .context import RunContext
 from .evidence import dataset_doubts, failed_writes, undelivered
@@ -117,8 +117,10 @@ async def _answer(
         draft = await write_answer(state, context, ending, problems, step)
     except SETBACKS as error:
         await context.warn(str(error), step)
-        texts = [each.report.text for each in finished_tasks(context.journal)]
-        return await _checked(context, "\n\n".join(dict.fromkeys([*texts[-3:], ending["text"]])))
+        draft = ""
+    if not draft:
+        texts = agents_words(context)[-3:] or [ending["text"]]
+        return await _checked(context, "\n\n".join(dict.fromkeys(texts)))
     checked = await _checked(context, draft)
     if checked.objections:
         with suppress(*SETBACKS):

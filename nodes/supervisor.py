@@ -1,4 +1,4 @@
-"""Check a round's work: first by code, then by the model."""
+"""Check a round's work: by code, and by the model where code's evidence does not settle it."""
 
 import re
 from dataclasses import replace
@@ -14,7 +14,7 @@ from ..prompts import prompt
 from .briefing import describe, errand, findings
 from .budget import clip
 from .context import RunContext
-from .evidence import dataset_doubts, failed_writes
+from .evidence import accepted_writes, dataset_doubts, failed_writes, is_settled
 from .markdown import bullets, excerpt
 from .perform import SETBACKS
 from .records import FinishedTask
@@ -66,6 +66,8 @@ async def _judge(state: RunState, context: RunContext, batch: list[FinishedTask]
     evidence = faults + dataset_doubts(context, datasets)
     sound = not faults and all(each.report.success for each in batch)
     assessment = context.say("examined", datasets=len(datasets), count=len(evidence))
+    if sound:
+        assessment += " " + context.say("unreviewed")
     by_code = Verdict(
         assessment=assessment if sound or evidence else context.say("gave_up"),
         issues=evidence,
@@ -75,6 +77,8 @@ async def _judge(state: RunState, context: RunContext, batch: list[FinishedTask]
     )
     if context.profile.solo or state.get("is_replay") or state.get("ending"):
         return by_code  # no planner is there to act on an opinion
+    if all(is_settled(context, each, datasets) for each in batch):
+        return by_code
     room = context.scope.decider.room("supervisor")
     work = prompt(
         "supervise",
@@ -82,6 +86,7 @@ async def _judge(state: RunState, context: RunContext, batch: list[FinishedTask]
         findings=await findings(context, batch, room // 4),
         datasets=describe(datasets, room // 5, every=True),
         evidence=evidence[:20],
+        sent=[what for task, _ in batch for what in accepted_writes(context, task["id"])][:10],
         now=context.scope.now(),
     )
     system = prompt("supervisor", instructions=context.instructions("supervisor"))

@@ -67,16 +67,6 @@ async def test_at_the_planners_limit_what_was_gathered_is_still_rendered(app, mo
     assert len(chats_of(model, "planner")) == 1
 
 
-async def test_a_renderer_does_not_start_beside_the_fetching_of_its_data(app, model, gather):
-    hasty = [delegate("browser", "Get prices"), delegate("table", "Show them"), done()]
-    model.script = Cast(
-        planner=[hasty, delegate("table", "Show d1")], browser=gather, TableSpec=SPEC
-    )
-    assert (await app.run("Get the prices as a table.")).status == "completed"
-    assert "a renderer needs its data first" in chats_of(model, "planner")[1].last
-    assert len(chats_of(model, "TableSpec")) == 1
-
-
 async def test_a_session_shares_memory_and_datasets_and_another_does_not(app, model, site, gather):
     model.script = Cast(
         planner=[delegate("browser", "Get prices")], browser=gather, summary="Tea is 38."

@@ -37,8 +37,9 @@ _READS = Traits(effect="reads")
 class RecordedTask:
     agent: str
     goal: str
-    stage: tuple[int, int, bool]
-    """Its run's start, its round, and whether it was delegated rather than the planner's own."""
+    stage: tuple[int, tuple[int, int], bool]
+    """Its run's start, the round and position at which its batch began, and whether it was
+    delegated rather than the planner's own."""
     tabs: str
     """This is equal for tasks that carry on from one another."""
     actions: list[RecordedAction]
@@ -161,30 +162,32 @@ def _actions_of(journal: Journal, task: SubTask) -> list[RecordedAction]:
 def _tasks_of(journal: Journal, run: Run, retried: set[JobKey]) -> list[RecordedTask]:
     """A job that a later one retried is left out, since that one stands for all its rows."""
     tasks: list[RecordedTask] = []
-    verdicts: dict[int, bool] = {}
+    batch, passed = (0, 0), True
     briefed = [briefing.sub_task for briefing in journal.all(Briefing)]
     for task in sorted(briefed, key=lambda task: (task["round"], task["position"])):
         place = Place(task["id"])
-        if verdict := journal.get(Verdict, place):
-            verdicts[task["round"]] = verdict.passed
+        # A round may be a chain of batches, and a verdict stands at the first task of each.
+        if (verdict := journal.get(Verdict, place)) or task["round"] != batch[0]:
+            batch, passed = (task["round"], task["position"]), not verdict or verdict.passed
         job, ended = journal.get(Job, place), journal.get(JobEnded, place)
         if job and (not ended or (run.id, task["id"]) in retried):
             continue
         recorded = RecordedTask(
             agent=task["agent"],
             goal=job.goal if job else task["goal"] or run.request.message,
-            stage=(run.created_ms, task["round"], True),
+            stage=(run.created_ms, batch, True),
             tabs=f"{run.id}/{task['continues'] or task['id']}",
             actions=_actions_of(journal, task),
             run_id=run.id,
             success=bool((report := journal.get(Report, place)) and report.success),
-            passed=verdicts.get(task["round"], True),
+            passed=passed,
             loop=ended.loop if ended else None,
         )
         tasks.append(recorded)
     # Every agent can query and ask, so what the planner did itself goes to one of them.
     agent = next((task.agent for task in tasks if task.agent not in RENDERERS), "tools")
     for action in successful(begun_actions(journal, agent, Place(PLANNER, _MOST_STEPS))):
-        stage, tabs = (run.created_ms, action.place.step, False), f"{run.id}/{action.place.id}"
+        stage = run.created_ms, (action.place.step, action.place.position), False
+        tabs = f"{run.id}/{action.place.id}"
         tasks.append(RecordedTask(agent, run.request.message, stage, tabs, [action], run.id))
     return sorted(tasks, key=lambda task: task.stage)
