@@ -55,6 +55,7 @@ class Exchange:
         while True:
             try:
                 await self._model.served_name()
+                await self._model.recognise()
             except Fault as fault:
                 await self._wait(fault)
                 continue

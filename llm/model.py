@@ -1,15 +1,22 @@
 """One model at one endpoint, and what has been learnt about it."""
 
+import asyncio
 import re
+from contextlib import suppress
+from typing import Any
 
 from .dialect import Feature
 from .endpoint import Endpoint
 from .faults import Fault, Kind
 from .line import Line
+from .presets import PRESETS
 from .window import Window
 
 # Their chat templates put the opening think tag in the prompt.
 _THINKS_UNMARKED = re.compile(r"\br1\b|qwq|thinking", re.I)
+# What these servers call the owner of a model that they list.
+_OWNERS = {"llamacpp": "llama.cpp", "library": "ollama"}
+_LISTING_SECONDS = 5
 
 
 class Model:
@@ -22,6 +29,7 @@ class Model:
         )
         self.name = endpoint.model
         self.avoid: set[Feature] = set(endpoint.avoid)
+        self._is_unknown = not endpoint.avoid and endpoint.base_url.startswith("http://")
         self.proven: set[Feature | None] = set()
         """The modes in which it has given a usable reply."""
         self.thinks_unmarked = bool(_THINKS_UNMARKED.search(self.name or ""))
@@ -42,8 +50,26 @@ class Model:
             raise Fault(Kind.ADDRESS, "it lists no chat model")
         return self.name
 
+    async def recognise(self) -> None:
+        """Give a server of the user's own its preset, even if only its address was set.
+
+        llama.cpp and Ollama take a forced tool call and then ignore it, so no refusal would tell.
+        """
+        if not self._is_unknown:
+            return
+        await self.line.open()
+        with suppress(Fault, TimeoutError):
+            async with asyncio.timeout(_LISTING_SECONDS):
+                owners = {str(model.get("owned_by")) for model in await self._listed()}
+            if len(owners) == 1 and (name := _OWNERS.get(owners.pop())):
+                self.avoid |= PRESETS[name].avoid
+        self._is_unknown = False
+
     async def listed_names(self) -> list[str]:
         """The chat models that the server lists."""
-        listing = await (await self.line.open()).fetch("models")
-        names = (str(m.get("id")) for m in listing.get("data") or () if isinstance(m, dict))
+        names = (str(model.get("id")) for model in await self._listed())
         return [name for name in names if "embed" not in name.lower()]
+
+    async def _listed(self) -> list[dict[str, Any]]:
+        listing = await (await self.line.open()).fetch("models")
+        return [model for model in listing.get("data") or () if isinstance(model, dict)]

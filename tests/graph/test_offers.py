@@ -66,8 +66,10 @@ async def test_after_a_navigation_only_actions_with_no_index_go_on(serve, model,
 
 
 async def test_done_may_follow_a_collection_of_several_pages_only_if_it_is_whole(app, model, site):
-    site.pages.update({"/": f"{TABLE}<a href=/2>Next</a>", "/2": TABLE.replace("Tea", "Milk")})
-    for limit, calls in (({}, 1), ({"max_pages": 1}, 2)):
+    site.pages["/"] = f"{TABLE}<a href=/2>Next</a>"
+    site.pages["/2"] = f"{TABLE.replace('Tea', 'Milk')}<a href=/3>Next</a>"
+    site.pages["/3"] = TABLE.replace("Tea", "Juice")
+    for limit, calls in (({}, 1), ({"max_pages": 2}, 2)):
         model.chats.clear()
         model.script = Cast(browser=[[collect("Prices", "Next", **limit), done()]])
         await app.run(f"Collect {site.url}/", agent="browser")

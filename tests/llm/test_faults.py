@@ -30,7 +30,7 @@ async def test_a_wrong_setting_fails_at_once_and_is_named(response, setting, mod
     model.script = in_turn(response)
     with pytest.raises(ModelError, match=setting) as caught:
         await connect().step()
-    assert len(model.requests) == 1
+    assert len(model.hits("/v1/chat/completions")) == 1
     assert "main-secret" not in "".join(traceback.format_exception(caught.value))
 
 
