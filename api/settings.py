@@ -1,5 +1,7 @@
 """Settings and secrets that can be changed while the server runs. Keys never come out."""
 
+from contextlib import suppress
+from typing import Literal
 from urllib.parse import urlsplit
 
 from fastapi import APIRouter
@@ -10,9 +12,10 @@ from ..domain.preferences import Preferences
 from ..domain.runs import Wire
 from ..domain.settings import Settings
 from ..domain.settings.model import Price
-from ..llm.endpoint import resolve
+from ..llm.endpoint import keys_found, resolve
+from ..llm.local.server import is_installed, status_of
 from ..llm.models import Models
-from ..llm.presets import PRESETS
+from ..llm.presets import LOCAL_GIGABYTES, PRESETS
 from ..runs.preferences import Configuration, as_typed, fixed_by_operator
 from ..tools.mcp import McpServers
 from .deps import AppEngine
@@ -21,12 +24,25 @@ from .wording import Worded
 router = APIRouter(prefix="/api/v1", tags=["settings"])
 
 _CHECK_SECONDS = 45
+_SLOW_CHECK_SECONDS = 300
 
 
 class Provider(Wire):
     id: str
     base_url: str
     model: str | None = Field(description="Null for a server of your own, which needs no key.")
+    key_found_in: str | None = Field(description="The server's variable that holds its key.")
+
+
+class LocalModel(Wire):
+    installed: bool
+    gigabytes: float = Field(description="The size of the default model's download.")
+    stage: Literal["downloading", "loading", "ready", "failed"] | None = Field(
+        default=None, description="Null unless this process has started the model in force."
+    )
+    done: int = Field(default=0, description="Bytes downloaded, out of `total`.")
+    total: int = 0
+    error: str | None = None
 
 
 class SavedModelView(Wire):
@@ -57,6 +73,7 @@ class SettingsView(Wire):
     location: str | None
     fixed: list[str] = Field(description="Variables that the operator has set, which win.")
     providers: list[Provider]
+    local: LocalModel
     needs_sign_in: bool
 
 
@@ -75,17 +92,20 @@ class NewSecret(Wire):
 
 
 @router.get("/settings")
-async def get_settings(engine: AppEngine) -> SettingsView:
-    return _view(await engine.configuration())
+async def get_settings(engine: AppEngine, worded: Worded) -> SettingsView:
+    return _view(await engine.configuration(), worded)
 
 
 @router.patch("/settings")
-async def change_settings(change: Preferences, engine: AppEngine) -> SettingsView:
+async def change_settings(change: Preferences, engine: AppEngine, worded: Worded) -> SettingsView:
     """The next run uses them, in every process on this database."""
     if change.model:
         _require_model(change, await engine.preview_preferences(change))
     await engine.save_preferences(change)
-    return _view(await engine.configuration())
+    with suppress(ConfigError):
+        if change.model and resolve(engine.settings).launch:
+            await engine.warm_up()  # The download begins now, and not with the first errand.
+    return _view(await engine.configuration(), worded)
 
 
 @router.post("/settings/check")
@@ -128,7 +148,9 @@ def _require_model(change: Preferences, settings: Settings) -> None:
 
 
 async def _try_model(settings: Settings) -> str:
-    impatient = {"model_retries": 0, "model_timeout": min(settings.model_timeout, _CHECK_SECONDS)}
+    endpoint = resolve(settings)
+    seconds = min(endpoint.timeout, _SLOW_CHECK_SECONDS if endpoint.is_slow else _CHECK_SECONDS)
+    impatient = {"model_retries": 0, "model_timeout": seconds}
     models = Models(settings.model_copy(update=impatient))
     try:
         return await models.check()
@@ -144,13 +166,19 @@ async def _try_server(settings: Settings, name: str) -> str:
         await servers.aclose()
 
 
-def _view(configuration: Configuration) -> SettingsView:
+def _view(configuration: Configuration, worded: Worded) -> SettingsView:
     given, saved, settings = configuration
     try:
         endpoint = resolve(settings)
         in_force = ModelInForce(host=endpoint.host, model=endpoint.model)
+        status = endpoint.launch and status_of(endpoint.launch)
     except ConfigError:
-        in_force = None
+        in_force = status = None
+    local = LocalModel(installed=is_installed(), gigabytes=LOCAL_GIGABYTES)
+    if status:
+        progress = {"stage": status.stage, "done": status.done, "total": status.total}
+        local = local.model_copy(update={**progress, "error": worded(status.error) or None})
+    keys = keys_found(settings)
     model = saved.model and SavedModelView(**dict(saved.model), has_key=bool(saved.model.api_key))
     return SettingsView(
         in_force=in_force,
@@ -166,6 +194,10 @@ def _view(configuration: Configuration) -> SettingsView:
         ],
         location=settings.location,
         fixed=sorted(f"HANDIWORK_{name.upper()}" for name in fixed_by_operator(given)),
-        providers=[Provider(id=n, base_url=p.base_url, model=p.model) for n, p in PRESETS.items()],
+        providers=[
+            Provider(id=n, base_url=p.base_url, model=p.model, key_found_in=keys.get(n))
+            for n, p in PRESETS.items()
+        ],
+        local=local,
         needs_sign_in=settings.token is not None,
     )

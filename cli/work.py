@@ -46,6 +46,10 @@ def run(
         )
 
         async def begin(engine: "Engine") -> Run:
+            from .offer import offer_model
+
+            if not as_json:
+                await offer_model(engine, agent)
             uploads = [(await engine.files.upload_path(path)).id for path in file or []]
             return await engine.start(request.model_copy(update={"files": uploads}))
 

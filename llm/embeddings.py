@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..domain.errors import ConfigError
-from ..domain.settings.model import ModelChoice, ModelSettings
+from ..domain.settings import Settings
+from ..domain.settings.model import ModelChoice
 from .backoff import Backoff
 from .endpoint import MAIN, resolve
 from .faults import Fault, Kind
 from .line import Line
+from .presets import LOCAL, preset_named
 from .reply import well_formed
 
 BATCH = 10
@@ -19,10 +21,15 @@ _PREFIX = f"{MAIN}EMBEDDINGS__"
 
 
 class Embedder:
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: Settings) -> None:
         choice = ModelChoice.model_validate(settings.embeddings or {})
         if not choice.model:
             raise ConfigError(f"Set {_PREFIX}MODEL to the name of an embedding model.")
+        if (
+            not choice.base_url
+            and preset_named(choice.provider or settings.provider or "") is LOCAL
+        ):
+            raise ConfigError(f"The provider local makes no embeddings. Set {_PREFIX}PROVIDER.")
         self._endpoint = resolve(settings, choice, _PREFIX)
         self._body = {**(choice.extra_body or {}), "model": choice.model}
         self._retries = min(settings.model_retries, 2)

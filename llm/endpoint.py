@@ -5,14 +5,20 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..domain.errors import ConfigError
+from ..domain.settings import Settings
 from ..domain.settings.model import ModelChoice, ModelSettings, Price
 from .dialect import Feature
-from .presets import PRESETS, Preset, preset_named
+from .local.server import Launch, is_installed
+from .local.weights import locate
+from .presets import LOCAL, PRESETS, Preset, preset_named
 
 MAIN = "HANDIWORK_"
 _UNKNOWN_CONTEXT = 32_000
 # Hosted providers' chat models hold at least about this much.
 _HOSTED_CONTEXT = 128_000
+_SLOW_TIMEOUT = 1800
+# A small model that repeats itself must be cut off well before that time-out.
+_LOCAL_REPLY = 4096
 
 
 @dataclass(frozen=True)
@@ -35,10 +41,14 @@ class Endpoint:
     price: Price | None
     variables: dict[str, str]
     """By field of ModelChoice, the variable or the field that a person would change."""
+    timeout: float
+    is_slow: bool
+    launch: Launch | None
+    """For the provider `local`, this is the server to start. It has no `base_url` until then."""
 
     @property
     def host(self) -> str:
-        return urlsplit(self.base_url).netloc.rpartition("@")[2]
+        return urlsplit(self.base_url).netloc.rpartition("@")[2] or "localhost"
 
     def redact(self, text: str) -> str:
         for secret in filter(None, (self.key, urlsplit(self.base_url).password)):
@@ -46,9 +56,7 @@ class Endpoint:
         return text
 
 
-def resolve(
-    settings: ModelSettings, choice: ModelChoice | None = None, prefix: str = MAIN
-) -> Endpoint:
+def resolve(settings: Settings, choice: ModelChoice | None = None, prefix: str = MAIN) -> Endpoint:
     """The main endpoint, or `choice` completed from it. `prefix` starts the choice's variables."""
     main = settings.main_model()
     # Overrides made with model_copy are not validated.
@@ -61,32 +69,78 @@ def resolve(
         else prefix + name.upper()
         for name in ModelChoice.model_fields
     }
+    if not chosen.has_address:
+        raise _no_model(settings, variables)
     preset, url = _address(chosen, variables)
     key, variables["api_key"] = _key(settings, chosen, preset, url, variables["api_key"])
-    if not (chosen.model or (preset and preset.base_url)):
+    if not (chosen.model or (preset and preset.base_url) or preset is LOCAL):
         raise ConfigError(f"Set {variables['model']} to the name of a model at that endpoint.")
     context = own.context_tokens or settings.context_tokens
+    model = chosen.model or (preset.model if preset else None)
+    size = context or _context_of(preset, chosen.model, url)
+    longest = own.max_output_tokens or settings.max_output_tokens
+    is_slow = bool(preset and preset.is_slow)
+    patient = is_slow and "model_timeout" not in settings.model_fields_set
     return Endpoint(
         base_url=url,
         key=key,
-        model=chosen.model or (preset.model if preset else None),
-        is_hosted=bool(preset and preset.model),
+        model=model,
+        is_hosted=bool(preset and preset.model and url),
         temperature=settings.temperature if own.temperature is None else own.temperature,
-        max_output_tokens=own.max_output_tokens or settings.max_output_tokens,
-        context_tokens=context or _context_of(preset, chosen.model, url),
+        max_output_tokens=longest or (_LOCAL_REPLY if preset is LOCAL else None),
+        context_tokens=size,
         context_is_set=context is not None,
         no_thinking=preset.no_thinking if preset else {},
         extra_body=chosen.extra_body or {},
         avoid=preset.avoid if preset else frozenset(),
         price=chosen.price,
         variables=variables,
+        timeout=_SLOW_TIMEOUT if patient else settings.model_timeout,
+        is_slow=is_slow,
+        launch=_launch(settings, model or "", size, variables) if preset is LOCAL else None,
     )
+
+
+def keys_found(settings: ModelSettings) -> dict[str, str]:
+    """Return the hosted providers whose key is in its usual variable, each with that variable."""
+    return {
+        name: variable
+        for name, preset in PRESETS.items()
+        for variable in reversed(preset.key_variables)
+        if preset.model and getattr(settings, variable.lower())
+    }
+
+
+def _no_model(settings: ModelSettings, variables: dict[str, str]) -> ConfigError:
+    for name, variable in keys_found(settings).items():
+        return ConfigError(
+            f"No model is configured, but {variable} holds a key. Set {variables['provider']} to "
+            f"{name} to use it, or to local for a model on this computer."
+        )
+    return ConfigError(
+        f"No model is configured. Set {variables['base_url']}, {variables['api_key']} and "
+        f"{variables['model']} for any OpenAI-compatible endpoint, or {variables['provider']} "
+        f"({', '.join(PRESETS)}) and {variables['api_key']}, in the environment or in a .env file. "
+        "With no key, `scripts/start --local` or the provider local runs a model on this computer."
+    )
+
+
+def _launch(settings: Settings, model: str, context: int, variables: dict[str, str]) -> Launch:
+    if not is_installed():
+        raise ConfigError(
+            "The provider local is not installed. Run `scripts/start --local`, or "
+            "`pip install '.[local]'` in Handiwork's folder."
+        )
+    mirror = _tidy(settings.hf_endpoint) or None
+    if mirror and not _origin(mirror):
+        raise ConfigError("HF_ENDPOINT must be a URL like https://host.")
+    return Launch(locate(model, settings.home, mirror, variables["model"]), context)
 
 
 def _context_of(preset: Preset | None, model: str | None, url: str) -> int:
     if not (preset and preset.context_tokens):
         return _UNKNOWN_CONTEXT
-    if model in (None, preset.model):
+    if model in (None, preset.model) or preset is LOCAL:
         return preset.context_tokens
     return _HOSTED_CONTEXT if _origin(url) == _origin(preset.base_url) else _UNKNOWN_CONTEXT
 
@@ -119,12 +173,13 @@ def _address(choice: ModelChoice, variables: dict[str, str]) -> tuple[Preset | N
     url = _tidy(choice.base_url) or (preset.base_url if preset else "")
     if preset is PRESETS["azure"]:
         url = _azure_address(url, variables)
-    if not url:
-        raise ConfigError(
-            f"No model is configured. Set {variables['base_url']}, {variables['api_key']} and "
-            f"{variables['model']} for any OpenAI-compatible endpoint, or {variables['provider']} "
-            f"({names}) and {variables['api_key']}, in the environment or in a .env file."
-        )
+    if preset is LOCAL:
+        if url:
+            raise ConfigError(
+                f"The provider local starts a server of its own. Remove {variables['base_url']}, "
+                f"or set {variables['provider']} to llama.cpp for a server that is running."
+            )
+        return preset, url
     if not _origin(url):
         raise ConfigError(f"{variables['base_url']} must be a URL like https://host/v1.")
     hosted = (p for p in PRESETS.values() if p.model and _origin(p.base_url) == _origin(url))
@@ -155,6 +210,8 @@ def _key(
     settings: ModelSettings, choice: ModelChoice, preset: Preset | None, url: str, variable: str
 ) -> tuple[str | None, str]:
     """The key and the variable that it came from."""
+    if preset is LOCAL:
+        return None, variable
     official = preset is not None and _origin(url) == _origin(preset.base_url)
     sources = {variable: choice.api_key}
     if preset and (official or settings.vouches_for(choice)):

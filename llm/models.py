@@ -8,7 +8,7 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from ..domain.errors import ConfigError, ContentRefused, ContextOverflow, ModelError
-from ..domain.settings.model import ModelSettings
+from ..domain.settings import Settings
 from ..domain.usage import Role, Usage
 from ..prompts import prompt
 from .dialect import MODES, best_mode
@@ -33,7 +33,7 @@ def _ignore(_: object) -> None:
 class Models:
     """Cheap to make, and meant to be shared: it remembers what each endpoint takes."""
 
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._models: dict[str, Model] = {}
         self._resting: dict[Model, tuple[float, ModelError]] = {}
@@ -45,7 +45,7 @@ class Models:
     async def warm_up(self) -> None:
         """Spares the first question the seconds that importing the SDK takes. Sends nothing."""
         with suppress(ConfigError, ModelError):  # the first question reports these
-            await self._for("worker").line.open()
+            await self._for("worker").line.warm_up()
 
     def room(self, role: Role) -> int:
         """How many tokens a question's messages and schema may take together."""
@@ -116,5 +116,5 @@ class Models:
         if prefix not in self._models:
             settings = self._settings
             endpoint = resolve(settings, choice, prefix)
-            self._models[prefix] = Model(endpoint, settings.model_timeout, settings.model_retries)
+            self._models[prefix] = Model(endpoint, endpoint.timeout, settings.model_retries)
         return self._models[prefix]

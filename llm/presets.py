@@ -18,6 +18,8 @@ class Preset:
     avoid: frozenset[Feature] = frozenset()
     context_tokens: int | None = None
     """The context size of the default model."""
+    is_slow: bool = False
+    """Whether it often runs on a CPU, where one long prompt can take a quarter of an hour."""
 
 
 _NO_TOOLS = frozenset({Feature.FORCED_TOOL, Feature.TOOLS})
@@ -27,6 +29,19 @@ _BY_TEMPLATE = {"chat_template_kwargs": {"enable_thinking": False}}
 
 COMMON_SWITCHES = _NO_EFFORT | _BY_TEMPLATE
 """What turns thinking off on most servers that people run themselves."""
+
+# Unlike its hybrid successors, this model lets llama.cpp reuse any prefix of an earlier prompt.
+LOCAL = Preset(
+    "",
+    (),
+    "unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_M",
+    _BY_TEMPLATE,
+    _NO_TOOLS | {Feature.IMAGES},
+    context_tokens=16_384,
+    is_slow=True,
+)
+LOCAL_GIGABYTES = 2.5
+"""The size of that model's download."""
 
 _QWEN = Preset(
     "https://dashscope.aliyuncs.com/compatible-mode/v1",
@@ -103,7 +118,10 @@ PRESETS = {
         {"reasoning": {"effort": "none"}},
         context_tokens=1_048_576,
     ),
-    "ollama": Preset("http://localhost:11434/v1", ("OLLAMA_API_KEY",), None, _NO_EFFORT, _NO_TOOLS),
+    "local": LOCAL,
+    "ollama": Preset(
+        "http://localhost:11434/v1", ("OLLAMA_API_KEY",), None, _NO_EFFORT, _NO_TOOLS, is_slow=True
+    ),
     "vllm": Preset(
         "http://localhost:8000/v1",
         ("VLLM_API_KEY",),
@@ -112,7 +130,7 @@ PRESETS = {
         frozenset({Feature.AUTO_TOOL}),
     ),
     "llama.cpp": Preset(
-        "http://localhost:8080/v1", ("LLAMA_API_KEY",), None, _BY_TEMPLATE, _NO_TOOLS
+        "http://localhost:8080/v1", ("LLAMA_API_KEY",), None, _BY_TEMPLATE, _NO_TOOLS, is_slow=True
     ),
     "lmstudio": Preset(
         "http://localhost:1234/v1",
@@ -120,6 +138,7 @@ PRESETS = {
         None,
         _NO_EFFORT,
         _NO_TOOLS | {Feature.JSON_OBJECT},
+        is_slow=True,
     ),
 }
 

@@ -1,8 +1,9 @@
 """Sets Handiwork up in .venv, then starts or tests it. Needs only Python's standard library.
 
-    py scripts/bootstrap.py start [ARGUMENTS FOR handiwork]
+    py scripts/bootstrap.py start [--local] [ARGUMENTS FOR handiwork]
     py scripts/bootstrap.py test [ARGUMENTS FOR pytest]
 
+`--local` installs what runs a model on this computer, and uses that model.
 This file runs on Python 3.8 too, so that it can look for a newer one.
 """
 
@@ -17,6 +18,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -35,11 +37,15 @@ IS_SUPPORTED = (
     "or sys.implementation.name != 'cpython' or bool(sysconfig.get_config_var('Py_GIL_DISABLED')))"
 )
 UV_INDEX_VARIABLES = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_INDEX")
+LOCAL_IN_DOTENV = r"(?im)^\s*(export\s+)?HANDIWORK_PROVIDER\s*=\s*['\"]?local\b"
 
 
 def start(arguments: list[str]) -> NoReturn:
+    if "--local" in arguments:
+        arguments.remove("--local")
+        os.environ["HANDIWORK_PROVIDER"] = "local"
     # Without a browser, commands such as `runs` and `doctor` still work.
-    set_up(dev=False)
+    set_up({"local"} if wants_local_model() else set())
     if not arguments or arguments[0].startswith("-"):
         arguments = ["serve", *arguments]
     command = [str(BIN / "handiwork"), *arguments]
@@ -50,8 +56,17 @@ def start(arguments: list[str]) -> NoReturn:
     sys.exit(subprocess.call(command))
 
 
+def wants_local_model() -> bool:
+    chosen = os.environ.get("HANDIWORK_PROVIDER")
+    if chosen:
+        return chosen.strip().lower() == "local"
+    with suppress(OSError):
+        return bool(re.search(LOCAL_IN_DOTENV, Path(".env").read_text("utf-8-sig", "replace")))
+    return False
+
+
 def test(arguments: list[str]) -> NoReturn:
-    if not set_up(dev=True):
+    if not set_up({"dev"}):
         sys.exit("The tests need a browser.")
     steps = {
         "ruff check": [PYTHON, "-m", "ruff", "check"],
@@ -86,19 +101,23 @@ def from_root(argument: str) -> str:
     return argument
 
 
-def set_up(dev: bool) -> bool:
+def set_up(extras: set[str]) -> bool:
     """Does only what is not done yet. Returns whether there is a browser."""
     stamp = {}
     with suppress(OSError, ValueError):
         stamp = json.loads(STAMP.read_text(encoding="utf-8"))
     wanted = fingerprint()
-    if stamp.get("inputs") != wanted or (dev and not stamp.get("dev")) or not Path(PYTHON).exists():
+    installed = set(stamp.get("extras", ()))
+    if stamp.get("inputs") != wanted or extras - installed or not Path(PYTHON).exists():
+        # The tests' tools are renewed when the tests next run.
+        extras = extras | (installed - {"dev"} if stamp.get("inputs") != wanted else installed)
         # An environment's commands name its Python by absolute path.
-        install(dev, moved=stamp.get("root", str(ROOT)) != str(ROOT))
-        stamp.update(inputs=wanted, dev=dev, root=str(ROOT))
+        install(extras, moved=stamp.get("root", str(ROOT)) != str(ROOT))
+        stamp.update(inputs=wanted, extras=sorted(extras), root=str(ROOT))
         STAMP.write_text(json.dumps(stamp), encoding="utf-8")
     if stamp.get("browser") and Path(stamp["browser"]).exists():
         return True
+    say("Looking for a browser.")
     command = [PYTHON, "-P", "-m", "handiwork.tools.browser.install"]
     result = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
     stamp["browser"] = result.stdout.decode("utf-8", "replace").strip()
@@ -113,12 +132,12 @@ def fingerprint() -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
-def install(dev: bool, moved: bool) -> None:
+def install(extras: set[str], moved: bool) -> None:
     uv = shutil.which("uv") if succeeds(["uv", "--version"]) else None
-    say(f"Installing Handiwork into {VENV} with {'uv' if uv else 'pip'}.")
+    say(f"Installing Handiwork into {VENV} with {'uv' if uv else 'pip'}. This can take minutes.")
     if not succeeds([PYTHON, "-c", IS_SUPPORTED]) or moved:
         create_environment(uv)
-    what = ["-e", ".[dev]" if dev else "."]
+    what = ["-e", f".[{','.join(sorted(extras))}]" if extras else "."]
     if (ROOT / "constraints.txt").exists():
         what += ["-c", "constraints.txt"]
     if uv:
@@ -132,6 +151,7 @@ def install(dev: bool, moved: bool) -> None:
             "The installation failed. If the package index is slow or out of reach, set "
             "PIP_INDEX_URL to a mirror. Then run this again."
         )
+    say("Installed.")
 
 
 def create_environment(uv: str | None) -> None:
@@ -255,10 +275,32 @@ def mirrors_for_pip(pip: Mapping[str, str]) -> dict[str, str]:
 
 
 def run(command: list[str], defaults: Mapping[str, str] | None = None) -> bool:
-    """Its output goes to standard error, so that `start run --json` prints only JSON."""
+    """A dot shows every few seconds, and the output only on failure.
+
+    Both go to standard error, so that `start run --json` prints only JSON.
+    """
     environment = {**(defaults or {}), **os.environ}
-    code = subprocess.call(command, cwd=ROOT, env=environment, stdin=subprocess.DEVNULL, stdout=2)
-    return code == 0
+    with tempfile.TemporaryFile() as log:
+        with subprocess.Popen(
+            command, cwd=ROOT, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+        ) as process:
+            wait_with_dots(process)
+        if process.returncode:
+            log.seek(0)
+            shutil.copyfileobj(log, sys.stderr.buffer)
+    return process.returncode == 0
+
+
+def wait_with_dots(process: subprocess.Popen[bytes]) -> None:
+    dotted = False
+    while process.returncode is None:
+        try:
+            process.wait(3)
+        except subprocess.TimeoutExpired:
+            print(".", end="", file=sys.stderr, flush=True)
+            dotted = True
+    if dotted:
+        say("")
 
 
 def succeeds(command: list[str]) -> bool:

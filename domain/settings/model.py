@@ -90,6 +90,7 @@ class ModelSettings(BaseModel):
     ollama_api_key: SecretStr | None = _usual("ollama_api_key")
     vllm_api_key: SecretStr | None = _usual("vllm_api_key")
     llama_api_key: SecretStr | None = _usual("llama_api_key")
+    hf_endpoint: str | None = _usual("hf_endpoint")
 
     _own_addresses: set[tuple[str | None, str | None]] = PrivateAttr(default_factory=set)
     _places: dict[str, str] = PrivateAttr(default_factory=dict)

@@ -7,8 +7,10 @@ from support.http import json_response
 from support.providers import form_of, in_turn, provider, refusal
 from support.questions import CLICK
 
+REMOTE = [name for name in PRESETS if name != "local"]
 
-@pytest.mark.parametrize("name", PRESETS)
+
+@pytest.mark.parametrize("name", REMOTE)
 async def test_a_preset_and_its_usual_key_variable_are_enough(name, model, connect, monkeypatch):
     monkeypatch.setenv(PRESETS[name].key_variables[-1], "usual-key")
     model.pages["/v1/models"] = json_response({"data": [{"id": "nomic-embed"}, {"id": "served"}]})
@@ -25,7 +27,7 @@ async def test_a_preset_and_its_usual_key_variable_are_enough(name, model, conne
     assert await asker.text() == "北京晴。" == "".join(asker.pieces)
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", REMOTE)
 async def test_without_its_preset_the_ladder_finds_a_way_and_remembers_it(name, model, connect):
     model.script = provider(name, CLICK)
     asker = connect()

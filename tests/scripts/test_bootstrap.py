@@ -16,7 +16,7 @@ SCRIPTS = Path(__file__).parents[2] / "scripts"
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are shell scripts")
 
 UV = """[ "$1" = --version ] && exit 0
-echo "$* index=$UV_INDEX_URL" >> "$LOG"; echo Installing
+echo "$* index=$UV_INDEX_URL" >> "$LOG"; echo Resolving packages
 [ -z "$FAIL" ] || exit 1
 rm -f .venv/bin/python; cp stand-ins/* .venv/bin/"""
 PYTHON = """case "$*" in
@@ -89,8 +89,25 @@ def test_it_installs_again_only_when_something_changed(project):
 def test_a_failed_installation_starts_nothing_and_is_tried_again(project):
     failed = run(project, "start", FAIL="1")
     assert (failed.returncode, failed.stdout) == (1, "")
-    assert "PIP_INDEX_URL" in failed.stderr
-    assert "serve" in run(project, "start").stdout
+    assert "PIP_INDEX_URL" in failed.stderr and "Resolving packages" in failed.stderr
+    again = run(project, "start")
+    assert "serve" in again.stdout and "Resolving packages" not in again.stderr
+
+
+@pytest.mark.parametrize("how", ["flag", "variable", "file"])
+def test_the_local_model_is_installed_when_asked_for_and_then_kept(project, how):
+    program(project / "stand-ins/handiwork", 'echo "$HANDIWORK_PROVIDER $*"')
+    run(project, "start")
+    if how == "flag":
+        assert run(project, "start", "--local").stdout == "local serve\n"
+    elif how == "variable":
+        run(project, "start", HANDIWORK_PROVIDER="local")
+    else:
+        Path(".env").write_text('HANDIWORK_PROVIDER="local"\r\n', encoding="utf-8-sig")
+        run(project, "start")
+    (project / "constraints.txt").touch()
+    run(project, "start")
+    assert ["-e .[local]" in line for line in installs()] == [False, True, True]
 
 
 def test_a_moved_project_gets_a_new_environment(project):

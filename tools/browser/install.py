@@ -35,7 +35,20 @@ _PACKAGES = {
 
 
 def install(settings: Settings) -> str:
-    """The path of a browser that starts. Raises ConfigError with what is left to do."""
+    """The path of a browser that starts. Raises ConfigError with what is left to do.
+
+    What the installers print is shown only if there is no browser in the end.
+    """
+    log: list[str] = []
+    try:
+        return _install(settings, log)
+    except ConfigError:
+        for output in log:
+            _say(output)
+        raise
+
+
+def _install(settings: Settings, log: list[str]) -> str:
     settings = settings.model_copy(update={"headed": False, "cdp_url": None})
     try:
         return _working_browser(settings)
@@ -43,7 +56,7 @@ def install(settings: Settings) -> str:
         if settings.browser_path:
             raise
     _say("No working Chrome, Edge or Chromium is installed. Downloading Playwright's Chromium.")
-    downloaded = _run([*_PLAYWRIGHT, "install", "--no-shell", "chromium"])
+    downloaded = _run([*_PLAYWRIGHT, "install", "--no-shell", "chromium"], log)
     if downloaded:
         with suppress(ConfigError):
             return _working_browser(settings)
@@ -52,7 +65,7 @@ def install(settings: Settings) -> str:
         raise ConfigError(_advice(commands))
     for command in commands:
         _say(f"Running {shlex.join(command)}")
-        _run(command)
+        _run(command, log)
     return _working_browser(settings)
 
 
@@ -97,13 +110,18 @@ def _is_ubuntu() -> bool:
     return False
 
 
-def _run(command: Command) -> bool:
+def _run(command: Command, log: list[str]) -> bool:
     # Where the download's host is blocked, Playwright would try for minutes.
     defaults = {
         "PLAYWRIGHT_DOWNLOAD_CONNECTION_TIMEOUT": "15000",
         "DEBIAN_FRONTEND": "noninteractive",
     }
-    return subprocess.run(command, stdout=2, env=defaults | dict(os.environ)).returncode == 0
+    environment = defaults | dict(os.environ)
+    ended = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=environment
+    )
+    log.append(ended.stdout.decode(errors="replace"))
+    return ended.returncode == 0
 
 
 def _say(text: str) -> None:

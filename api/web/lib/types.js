@@ -15,10 +15,11 @@
  * @typedef {{calls: number, totalTokens: number, cost: number | null}} Usage
  * @typedef {RunSummary & {answer: string | null, error: string | null, questions: Prompt[], usage: Usage, artifacts: StoredFile[], attachments: StoredFile[], datasets: DatasetSummary[]}} Run
  * @typedef {{type: string, subType: string | null, step: number, content: string, html?: string, timestamp: number, seq: number, data: any}} RunEvent
- * @typedef {{id: string, baseUrl: string, model: string | null}} Provider
+ * @typedef {{id: string, baseUrl: string, model: string | null, keyFoundIn: string | null}} Provider
+ * @typedef {{installed: boolean, gigabytes: number, stage: "downloading" | "loading" | "ready" | "failed" | null, done: number, total: number, error: string | null}} LocalModel
  * @typedef {{provider: string | null, baseUrl: string | null, model: string | null, contextTokens: number | null, price: {input: number, output: number} | null, hasKey: boolean}} SavedModel
  * @typedef {{name: string, host: string | null, saved: boolean, fixed: boolean}} McpServer
- * @typedef {{inForce: {host: string, model: string | null} | null, model: SavedModel | null, mcpServers: McpServer[], location: string | null, fixed: string[], providers: Provider[], needsSignIn: boolean}} Settings
+ * @typedef {{inForce: {host: string, model: string | null} | null, model: SavedModel | null, mcpServers: McpServer[], location: string | null, fixed: string[], providers: Provider[], local: LocalModel, needsSignIn: boolean}} Settings
  * @typedef {{name: string, version: number, errand: string, parameters: Record<string, string>, attachments: number, steps: number, needsModel: object[]}} Recipe
  * @typedef {{id: string, name: string, recipe: string | null, cron: string, timeZone: string, parameters: Record<string, string>, enabled: boolean, nextAt: number | null, lastRun: RunSummary | null, lastError: string | null, message: string | null, recipeExists: boolean | null, attachments: StoredFile[], webhook: {url: string, secret: string | null} | null, email: string[], notify: {when: string[], query: string | null}}} Schedule
  */

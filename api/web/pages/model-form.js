@@ -5,7 +5,7 @@ import { field, form, input, notice, submit } from "../lib/controls.js";
 import { h, set } from "../lib/dom.js";
 import { named, t } from "../lib/words.js";
 
-const OTHER = { id: "other", baseUrl: "", model: null };
+const OTHER = { id: "other", baseUrl: "", model: null, keyFoundIn: null };
 
 /** @param {string[]} variables */
 export function overridden(variables) {
@@ -13,7 +13,7 @@ export function overridden(variables) {
 }
 
 /** @param {import("../lib/types.js").Settings} settings @param {() => void} saved */
-export function modelForm({ providers, model: old, fixed }, saved) {
+export function modelForm({ providers, model: old, fixed, local }, saved) {
   const choices = [...providers, OTHER];
   const before = old && (choices.find(({ id }) => id === old.provider) ?? OTHER);
   let chosen = before ?? choices[0];
@@ -23,11 +23,15 @@ export function modelForm({ providers, model: old, fixed }, saved) {
   const price = { type: "number", min: 0, step: "any" };
   const prices = [input({ ...price, value: old?.price?.input }), input({ ...price, value: old?.price?.output })];
 
+  const [keyField, urlField] = [field(t("field.API_KEY"), key, t("keyHint")), field(t("field.BASE_URL"), url)];
+  const localHint = h("p", "muted", t("localHint", { size: local.gigabytes }));
+
   const baseUrl = () => (url.value.trim() === chosen.baseUrl ? null : url.value.trim());
   function askForKey() {
     const kept = chosen === before && old?.hasKey && baseUrl() === old.baseUrl;
     const placeholder = kept ? "keyKept" : old?.hasKey ? "keyAgain" : chosen.model || chosen.id === "azure" ? "keyPaste" : "keyOptional";
-    set(key, { placeholder: t(placeholder) });
+    const found = !kept && baseUrl() === null && chosen.keyFoundIn;
+    set(key, { placeholder: found ? t("keyInVariable", { variable: found }) : t(placeholder) });
   }
   /** @param {import("../lib/types.js").Provider} provider */
   function choose(provider) {
@@ -37,7 +41,11 @@ export function modelForm({ providers, model: old, fixed }, saved) {
     url.value = own?.baseUrl ?? provider.baseUrl;
     model.value = own?.model ?? provider.model ?? "";
     set(url, { placeholder: "https://…/v1" });
-    const required = !provider.baseUrl; // such a service has no usual model either
+    const isLocal = provider.id === "local";
+    set(url, { required: !isLocal });
+    keyField.hidden = urlField.hidden = isLocal;
+    localHint.hidden = !isLocal;
+    const required = !provider.baseUrl && !isLocal; // such a service has no usual model either
     set(model, { required, placeholder: !required && (provider.model ?? t("modelAsked")) });
     askForKey();
   }
@@ -70,8 +78,9 @@ export function modelForm({ providers, model: old, fixed }, saved) {
     },
     overridden(fixed.filter((name) => name !== "HANDIWORK_LOCATION")),
     h("fieldset", "choices", h("legend", {}, t("provider")), ...radios),
-    field(t("field.API_KEY"), key, t("keyHint")),
-    h("div", "fields", field(t("field.BASE_URL"), url), field(t("field.MODEL"), model)),
+    keyField,
+    localHint,
+    h("div", "fields", urlField, field(t("field.MODEL"), model)),
     h("details", "more", h("summary", {}, t("advanced")), extras),
     h("div", "buttons start", save, test),
   );

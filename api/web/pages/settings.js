@@ -7,26 +7,28 @@ import { t } from "../lib/words.js";
 import { bar } from "../sidebar.js";
 import { knowledgeSection } from "./knowledge.js";
 import { modelForm, overridden } from "./model-form.js";
+import { localProgress } from "./model-offers.js";
 import { box, mayUse, nameIn, row, rows, saved } from "./parts.js";
 
-/** @type {Record<string, () => Promise<import("../lib/dom.js").Child[]>>} */
+/** @type {Record<string, (signal: AbortSignal) => Promise<import("../lib/dom.js").Child[]>>} */
 const SECTIONS = { model: modelSection, mcp: mcpSection, secrets: secretsSection, knowledge: knowledgeSection, location: locationSection };
 
-/** @param {AbortSignal} _ @param {string} asked */
-export async function settingsPage(_, asked) {
+/** @param {AbortSignal} signal @param {string} asked */
+export async function settingsPage(signal, asked) {
   const current = Object.hasOwn(SECTIONS, asked) ? asked : "model";
   const links = Object.keys(SECTIONS).map((name) =>
     h("a", { href: `#/settings/${name}`, "aria-current": name === current && "page" }, t(`section.${name}`)),
   );
   const tabs = h("nav", { class: "sections", "aria-label": t("settings") }, ...links);
-  const content = h("div", "sheet", tabs, h("p", "lead", t(`about.${current}`)), ...(await SECTIONS[current]()));
+  const content = h("div", "sheet", tabs, h("p", "lead", t(`about.${current}`)), ...(await SECTIONS[current](signal)));
   return h("div", "page", bar(t("settings")), h("div", "scroller", content));
 }
 
 /** @param {object} change */
 const save = (change) => call("PATCH", "settings", change).then(saved);
 
-async function modelSection() {
+/** @param {AbortSignal} signal */
+async function modelSection(signal) {
   /** @type {import("../lib/types.js").Settings} */
   const settings = await get("settings");
   const { inForce, model } = settings;
@@ -34,6 +36,7 @@ async function modelSection() {
   const inUse = inForce && row(inForce.model ?? t("modelAsked"), inForce.host, h("span", "badge completed", t("inUse")));
   return [
     inUse ? rows([inUse]) : notice("info", t("noModel")),
+    localProgress(settings, signal),
     box(t("connectModel"), modelForm(settings, saved)),
     model && h("div", {}, button(t("forgetModel"), forget, { kind: "quiet", icon: "trash" })),
   ];
