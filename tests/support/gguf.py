@@ -7,7 +7,7 @@ from .http import Response, json_response
 
 _WIDTH = 32
 _TOKENS = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256))]
-_NUMBERS = {int: (4, "<I"), float: (6, "<f")}
+_NUMBERS = {bool: (7, "<?"), int: (4, "<I"), float: (6, "<f")}
 _TEMPLATE = (
     "{% for m in messages %}{{ m.role }}:{{ m.content }}\n{% endfor %}"
     "{% if add_generation_prompt %}assistant:{% endif %}"
@@ -44,6 +44,7 @@ def tiny_model():
         "llama.attention.head_count": 1,
         "llama.attention.layer_norm_rms_epsilon": 1e-5,
         "tokenizer.ggml.model": "llama",
+        "tokenizer.ggml.add_space_prefix": False,
         "tokenizer.ggml.tokens": _TOKENS,
         "tokenizer.ggml.token_type": [2, 3, 3] + [6] * 256,
         "tokenizer.chat_template": _TEMPLATE,

@@ -15,7 +15,7 @@ def machine(monkeypatch):
     """A Debian on which a browser starts only once the command `cure` has run."""
     machine = SimpleNamespace(ran=[], cure="", online=False, root=False, ubuntu=False)
 
-    def run(command):
+    def run(command, log):
         machine.ran.append(" ".join(command).removeprefix(f"{sys.executable} -m "))
         return machine.online or "--no-shell" not in command
 
