@@ -9,7 +9,7 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from ..domain.errors import HandiworkError, NotFound
-from ..runs.live import LiveView
+from ..runs.live import View
 from ..tools.browser.live import Input
 from .deps import AppEngine
 from .wording import Worded
@@ -52,7 +52,7 @@ async def live_browser(socket: WebSocket, run_id: str, engine: AppEngine, worded
     return None
 
 
-async def _obey(view: LiveView, text: str) -> str | None:
+async def _obey(view: View, text: str) -> str | None:
     """What went wrong, in words that never echo the input."""
     try:
         message = _MESSAGE.validate_json(text)

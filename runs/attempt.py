@@ -10,13 +10,13 @@ from langgraph.errors import GraphDrained
 from langgraph.runtime import RunControl
 from langgraph.types import Command
 
-from ..domain.errors import Conflict, NotFound, Superseded
+from ..domain.errors import Conflict, NotFound, StorageError, Superseded
 from ..domain.journal import Answered
 from ..domain.runs import Outcome, Prompt, Run
 from ..graph.main import Graph
 from ..nodes.context import RunContext
 from ..store.store import Store
-from .ending import End, answered, failed, record_end
+from .ending import End, EndNotRecorded, answered, failed, record_end
 from .logs import current_run
 from .metrics import ENDINGS, measured
 from .parking import OpenContext, Parking
@@ -64,7 +64,10 @@ async def attempt(
                 patience = _CANCEL_SECONDS if end.status == "cancelled" else None
                 await asyncio.wait([parking.discard(opened)], timeout=patience)
         if not (hand_over and end.status == "interrupted"):
-            await record_end(store, run, end)
+            try:
+                await record_end(store, run, end)
+            except StorageError as error:
+                raise EndNotRecorded(run, str(error)) from error
         ENDINGS.labels(end.status).inc()
         log.info("Attempt %d ends: %s", run.attempt, end.status)
 

@@ -61,6 +61,7 @@ async def _build(services: Services, run: Run, stack: AsyncExitStack) -> RunCont
     )
     # Otherwise an old owner, on closing, would save its tabs over those of the new one.
     workspace.state.writable = journal.is_latest
+    workspace.may_save_logins = journal.has_no_successor
 
     async def warn(text: str) -> None:
         await context.warn(text, 1)

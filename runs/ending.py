@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from ..domain.errors import HandiworkError
+from ..domain.errors import HandiworkError, StorageError
 from ..domain.events import Failure, Note, PersonAsked
 from ..domain.runs import RESUMABLE, Outcome, Prompt, Run, Status
 from ..nodes.markdown import excerpt
@@ -16,6 +16,14 @@ log = logging.getLogger(__name__)
 class End(NamedTuple):
     status: Status
     outcome: Outcome = Outcome()
+
+
+class EndNotRecorded(StorageError):
+    """Nobody is working on the run, but that cannot be written down."""
+
+    def __init__(self, run: Run, cause: str) -> None:
+        super().__init__(cause)
+        self.run = run
 
 
 def answered(state: Mapping[str, Any]) -> End:

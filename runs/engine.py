@@ -6,9 +6,7 @@ docs/engine.md lists what it offers.
 import asyncio
 import logging
 import uuid
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any
 
 from ..domain.errors import Conflict, HandiworkError, InvalidInput, NotFound
 from ..domain.journal import Answered, UserInput
@@ -28,7 +26,7 @@ from .answers import match_answers
 from .demo import demo_recipe
 from .ending import End, record_end
 from .home import Home
-from .live import LiveView
+from .live import Tell, View
 from .preferences import Configuration
 from .profiles import Profiles
 from .recipes.requests import prepare_request, request_for
@@ -85,9 +83,9 @@ class Engine(Home):
         models.require()
         await models.warm_up()
 
-    def live_view(self, run_id: str, tell: Callable[[dict[str, Any]], Awaitable[None]]) -> LiveView:
+    def live_view(self, run_id: str, tell: Tell) -> View:
         """Return a view of the run's browser, which passes each change of its state to `tell`."""
-        return LiveView(self.services, run_id, tell)
+        return self._runner.view(run_id, tell)
 
     async def start(
         self,

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
-from typing import Any
+from typing import Any, Protocol
 
 from ..domain.errors import ActionError, Conflict, NotFound
 from ..domain.journal import UserInput
@@ -19,13 +19,40 @@ from .services import Services
 _POLL_SECONDS = 0.2
 _SAVED_TABS = "browser/tabs/"
 
+Tell = Callable[[dict[str, Any]], Awaitable[None]]
+"""A view passes each change of its state to one of these."""
+
+NO_BROWSER: dict[str, Any] = {
+    "type": "state",
+    "live": False,
+    "onWorker": False,  # To a client of version 0.1.0, true means that there is no live view.
+    "control": False,
+    "task": None,
+    "tasks": [],
+    "url": "",
+    "tabs": [],
+    "dialog": None,
+}
+
+
+class View(Protocol):
+    """A view shows a browser of this process, as `LiveView` does, or one of a worker."""
+
+    async def watch(self, show: Callable[[bytes], Awaitable[None]]) -> None: ...
+
+    async def choose(self, task: str | None) -> None: ...
+
+    async def take(self, task: str | None) -> None: ...
+
+    async def send(self, given: Input) -> None: ...
+
+    async def release(self) -> None: ...
+
 
 class LiveView:
     """Each viewer has one. While in control it holds the run's lock, so nobody can resume."""
 
-    def __init__(
-        self, services: Services, run_id: str, tell: Callable[[dict[str, Any]], Awaitable[None]]
-    ) -> None:
+    def __init__(self, services: Services, run_id: str, tell: Tell) -> None:
         self._services, self._store, self._run_id, self._tell = (
             services,
             services.store,
@@ -38,6 +65,10 @@ class LiveView:
         self._has_acted = False
         self._told: dict[str, Any] = {}
         self._changing = asyncio.Lock()
+
+    @property
+    def has_control(self) -> bool:
+        return self._control is not None
 
     async def watch(self, show: Callable[[bytes], Awaitable[None]]) -> None:
         """Show the current tab's frames until cancelled."""
@@ -105,8 +136,6 @@ class LiveView:
         await asyncio.shield(release())
 
     async def _claim(self, stack: AsyncExitStack) -> Run:
-        if self._services.settings.temporal_address:
-            raise Conflict("A worker holds this browser, so it cannot be taken over from here.")
         for _ in range(10):  # an attempt that has just ended holds the lock a moment longer
             if not await self._stands_still():
                 break
@@ -164,10 +193,9 @@ class LiveView:
         tabs = environment.tabs.by_number.items() if environment else ()
         dialog = tab and tab.dialog
         state = {
-            "type": "state",
+            **NO_BROWSER,
             "live": tab is not None,
-            "onWorker": bool(self._services.settings.temporal_address),
-            "control": self._control is not None,
+            "control": self.has_control,
             "task": self._name(),
             "tasks": list(self._environments()),
             "url": mask(tab.url)[:2000] if tab else "",

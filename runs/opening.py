@@ -32,7 +32,7 @@ async def open_worker(settings: Settings) -> AsyncIterator[Engine]:
 
     async with (
         open_services(settings) as services,
-        open_temporal(services) as runner,
-        working(services, runner.client),
+        open_temporal(services, "worker") as runner,
+        working(services, runner),
     ):
         yield Engine(services, runner)

@@ -72,6 +72,13 @@ class Parking:
             if self._parked.get(run_id) is opened:
                 self._evict(run_id)
 
+    def abandon(self) -> None:
+        """Close every browser unsaved, since a person may by now have used its tabs elsewhere."""
+        for run_id, opened in list(self._parked.items()):
+            workspace = opened.context.scope.workspace
+            workspace.state.writable = workspace.may_save_logins = lambda _: False
+            self._evict(run_id)
+
     async def close(self) -> None:
         await asyncio.gather(*map(self.release, [*self._parked, *self._closing]))
 

@@ -15,18 +15,10 @@ from ..domain.usage import Usage
 from ..domain.views import DatasetSummary, FileView, RunDetail, RunSummary, UsageView
 from ..nodes.rows.unfinished import draft, draft_outlines
 from ..store.store import Store
-from .ending import End, record_end
+from .ending import End, EndNotRecorded, record_end
 from .unrecorded import ending_events, outage_event
 
 _POLL_SECONDS = 0.5
-
-
-class _EndNotRecorded(StorageError):
-    """Nobody is working on the run, but that cannot be written down."""
-
-    def __init__(self, run: Run, cause: str) -> None:
-        super().__init__(cause)
-        self.run = run
 
 
 class RunReader:
@@ -115,7 +107,7 @@ class RunReader:
                     run = await self._store.runs.get(run_id)
                     if run.last_seq <= after:  # otherwise there are events to pass on first
                         await self._settled(run)
-        except _EndNotRecorded as error:
+        except EndNotRecorded as error:
             for event in ending_events(error.run, str(error)):
                 if event.seq > after:
                     yield event
@@ -128,20 +120,34 @@ class RunReader:
     async def _shown(self, run: Run) -> Run:
         try:
             return await self._settled(run)
-        except _EndNotRecorded as error:
+        except EndNotRecorded as error:
             failed = {"status": "failed", "outcome": Outcome(error=str(error))}
             return error.run.model_copy(update=failed)
 
     async def _settled(self, run: Run) -> Run:
-        # On Temporal no process holds a run's lock, and a dead worker's runs go to another.
-        if run.status not in ACTIVE or self._settings.temporal_address:
+        if run.status not in ACTIVE:
             return run
+        # On Temporal no process holds a run's lock, and a dead worker's runs go to another.
+        if self._settings.temporal_address:
+            return await self._as_reported(run)
         # Callers share one check, or each would take the other for the run's owner. It outlasts
         # a caller who hangs up, which would leave the lock taken.
         if run.id not in self._checks:
             self._checks[run.id] = asyncio.create_task(self._check_owner(run))
         checked = await asyncio.shield(self._checks[run.id])
         return run if checked.status in ACTIVE else checked
+
+    async def _as_reported(self, run: Run) -> Run:
+        """A worker that cannot write a run's end down has told the servers of it."""
+        cause = self._store.reported_failures.get((run.id, run.attempt))
+        if cause is None or run.status != "running":
+            return run
+        try:
+            return await record_end(self._store, run, End("failed", Outcome(error=cause)))
+        except Conflict:
+            return await self._store.runs.get(run.id)
+        except StorageError as error:
+            raise EndNotRecorded(run, cause) from error
 
     async def _check_owner(self, run: Run) -> Run:
         try:
@@ -172,6 +178,6 @@ class RunReader:
             ended = await record_end(self._store, run, end)
         except StorageError as error:
             # Followers are now told that it failed, so that is what must be recorded later.
-            raise _EndNotRecorded(run, failures.setdefault(run.id, str(error))) from error
+            raise EndNotRecorded(run, failures.setdefault(run.id, str(error))) from error
         failures.pop(run.id, None)
         return ended

@@ -10,7 +10,9 @@ from ..domain.errors import Busy, Conflict, StorageError
 from ..domain.runs import Run
 from ..graph.main import Graph, build_graph
 from ..store.checkpoints import open_checkpoints
+from ..store.locks import Locks
 from .attempt import attempt
+from .live import LiveView, Tell, View
 from .parking import Parking
 from .services import Services
 
@@ -28,6 +30,10 @@ class Runner(Protocol):
         """Give up whatever is held for a run that will not be resumed."""
         ...
 
+    def view(self, run_id: str, tell: Tell) -> View:
+        """Return a view of the run's browser, wherever that is."""
+        ...
+
     async def close(self) -> None: ...
 
 
@@ -35,6 +41,7 @@ class EmbeddedRunner:
     """This runner holds each run's lock from before it is queued until after it has ended."""
 
     def __init__(self, services: Services, graph: Graph) -> None:
+        self._services = services
         self._store = services.store
         self._settings = services.settings
         self._graph = graph
@@ -63,6 +70,9 @@ class EmbeddedRunner:
         self._admitted = {task: its for task, its in self._admitted.items() if its != run_id}
         await self._parking.release(run_id)
 
+    def view(self, run_id: str, tell: Tell) -> View:
+        return LiveView(self._services, run_id, tell)
+
     async def close(self) -> None:
         """Runs stop at a checkpoint if they reach one in time. Either way they can be resumed."""
         self._shutdown.set()
@@ -73,7 +83,7 @@ class EmbeddedRunner:
         self, run_id: str, enqueue: Callable[[], Awaitable[Run]], accepted: asyncio.Future[Run]
     ) -> None:
         try:
-            async with self._lock(run_id):
+            async with holding(self._store.locks, run_id):
                 accepted.set_result(await enqueue())
                 async with self._slots:
                     if not self._shutdown.is_set():
@@ -95,19 +105,21 @@ class EmbeddedRunner:
             self._store.unrecorded_failures[run_id] = str(error)
             log.error("Could not record how the run ended. %s", error)
 
-    @asynccontextmanager
-    async def _lock(self, run_id: str) -> AsyncIterator[None]:
-        # A previous owner that is just leaving, or a check for one, holds it for a moment.
-        for _ in range(40):
-            if await self._store.locks.acquire(run_id):
-                break
-            await asyncio.sleep(0.05)
-        else:
-            raise Conflict(f"Run {run_id} is already running.")
-        try:
-            yield
-        finally:
-            await self._store.locks.release(run_id)
+
+@asynccontextmanager
+async def holding(locks: Locks, run_id: str) -> AsyncIterator[None]:
+    """Hold the run's lock, or raise Conflict if an owner or a person in its browser has it."""
+    # A previous owner that is just leaving, or a check for one, holds it for a moment.
+    for _ in range(40):
+        if await locks.acquire(run_id):
+            break
+        await asyncio.sleep(0.05)
+    else:
+        raise Conflict(f"Run {run_id} is already running.")
+    try:
+        yield
+    finally:
+        await locks.release(run_id)
 
 
 @asynccontextmanager

@@ -64,6 +64,18 @@ def is_sqlite(url: URL) -> bool:
     return url.get_backend_name() == "sqlite"
 
 
+def postgres_options(url: URL) -> dict[str, Any]:
+    """Without these, a query whose connection was lost in silence would wait for hours."""
+    usual = {
+        "connect_timeout": 10,
+        "keepalives_idle": 30,
+        "keepalives_interval": 10,
+        "keepalives_count": 3,
+        "tcp_user_timeout": 60_000,
+    }
+    return {name: value for name, value in usual.items() if name not in url.query}
+
+
 def one_at_a_time(connection: Connection, name: str) -> None:
     """Keep other writers that pass this name waiting. On SQLite they all wait anyway."""
     if connection.dialect.name == "postgresql":
@@ -80,7 +92,7 @@ class Database:
             self._engine = create_engine(self.url, connect_args={"timeout": 30})
             event.listen(self._engine, "connect", _prepare_sqlite)
         else:
-            options = {"connect_timeout": 10, "application_name": APPLICATION}
+            options = {**postgres_options(self.url), "application_name": APPLICATION}
             self._engine = create_engine(
                 self.url, pool_size=6, pool_pre_ping=True, connect_args=options
             )

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection, Select, bindparam, insert, select
 
 from ..domain.events import Note
-from ..domain.journal import RUN, Entry, Place, Reply, ReplyKey, UserInput
+from ..domain.journal import RUN, Entry, Place, Reply, ReplyKey, Started, UserInput
 from ..domain.runs import ACTIVE, RESUMABLE, Signal
 from ..domain.usage import Role, Usage
 from .events import append
@@ -17,11 +17,13 @@ from .tables import journal, journal_row, runs, usage
 
 E = TypeVar("E", bound=Entry)
 
+_LATE_SECONDS = 1
 _LIVE_ATTEMPT = (
     select(runs.c.attempt)
     .where(runs.c.id == bindparam("run"), runs.c.status.in_(ACTIVE + RESUMABLE))
     .with_for_update(read=True)
 )
+_ATTEMPT = select(runs.c.attempt).where(runs.c.id == bindparam("run"))
 _OF_ROW = select(journal).filter_by(run_id=bindparam("run"), row=bindparam("row"))
 _OF_KIND = _OF_ROW.filter_by(kind=bindparam("kind"))
 
@@ -71,6 +73,10 @@ class Journal:
         """Say whether the run can go on and has no later attempt, until the transaction ends."""
         return connection.scalar(_LIVE_ATTEMPT, {"run": self._run_id}) == self.attempt
 
+    def has_no_successor(self, connection: Connection) -> bool:
+        """Say whether no later attempt has begun, even if the run has ended or been deleted."""
+        return connection.scalar(_ATTEMPT, {"run": self._run_id}) in (None, self.attempt)
+
     def get(self, kind: type[E], place: Place = RUN, label: str = "") -> E | None:
         value = self._stored(kind, place).get((place, label))
         return None if value is None else kind.model_validate(value)
@@ -101,7 +107,11 @@ class Journal:
     async def record(self, place: Place, entry: Entry, *notes: Note) -> None:
         """Store an entry and its events together, unless the entry is already there."""
         if not self.has(type(entry), place, entry.label):
+            began = time.monotonic()
             await self._write(place, entry, notes)
+            if isinstance(entry, Started) and time.monotonic() - began > _LATE_SECONDS:
+                # The action comes next, and by now a successor may have done it. This raises if so.
+                await self.tell()
 
     def hold(self, place: Place, entry: Entry) -> None:
         """Keep an entry in memory alone, because no later attempt will ask for it."""

@@ -85,8 +85,10 @@ class Runs:
 
     async def begin(self, run_id: str) -> Run:
         """Start the next attempt, which shuts out every earlier one."""
+        seen = await self.get(run_id)
 
         def move(connection: Connection, run: Run) -> None:
+            _same_attempt(seen, run)  # A write that was long on its way shuts out no successor.
             append(connection, run_id, None, (), status="running", attempt=run.attempt + 1)
 
         return await self._move(run_id, ACTIVE, move)

@@ -54,6 +54,8 @@ class Store:
         self.sign_outs = SignOuts(self.database)
         self.unrecorded_failures: dict[str, str] = {}
         """This holds the error of each run, by id, whose end could not be written."""
+        self.reported_failures: dict[tuple[str, int], str] = {}
+        """This holds the same for the attempts of workers, by the run's id and the attempt."""
         self._home = settings.home
         self._checking: asyncio.Task[None] | None = None
 

@@ -34,6 +34,8 @@ class Workspace:
         self.run_id = run_id
         self.state = store.state_of(run_id)
         """These encrypted values outlive the process and are deleted when the run ends."""
+        self.may_save_logins: Callable[[Connection], bool] = lambda _: True
+        """A browser that was taken over must not put its older cookies into the profile."""
         self._mask = mask
         self._naming = asyncio.Lock()
 

@@ -17,10 +17,13 @@ from ...domain.errors import Busy, ConfigError, Conflict, NotFound
 from ...domain.runs import ACTIVE, Run
 from ...domain.settings import Settings
 from ...store.database import now_ms
-from ...store.postgres import end_stalled_transactions
+from ...store.post import Post, Role, open_post
+from ...store.postgres import end_stalled_connections
 from ..ending import End, record_end
-from ..runner import QUEUE_FULL
+from ..live import Tell, View
+from ..runner import QUEUE_FULL, holding
 from ..services import Services
+from .relay import RelayedView
 from .workflows import Job, RunWorkflow
 
 log = logging.getLogger(__name__)
@@ -43,8 +46,10 @@ class _Dispatch(NamedTuple):
 class TemporalRunner:
     """The database says which runs need a worker. Temporal only finds them one."""
 
-    def __init__(self, services: Services, client: Client) -> None:
+    def __init__(self, services: Services, client: Client, post: Post) -> None:
         self.client = client
+        self.post = post
+        post.handlers["failed"] = self._note_failure
         self._store = services.store
         self._settings = services.settings
         self._admitting = asyncio.Lock()
@@ -53,7 +58,7 @@ class TemporalRunner:
     async def submit(self, run_id: str, enqueue: Callable[[], Awaitable[Run]]) -> Run:
         if self._store.events.leaving:
             raise Busy("The server is shutting down.")
-        run = await asyncio.shield(self._admit(enqueue))
+        run = await asyncio.shield(self._admit(run_id, enqueue))
         try:
             await self._dispatch(run)
         except RPCError as error:
@@ -62,6 +67,9 @@ class TemporalRunner:
 
     async def release(self, run_id: str) -> None:
         """The worker that holds its browser notices by itself."""
+
+    def view(self, run_id: str, tell: Tell) -> View:
+        return RelayedView(self.post, run_id, tell)
 
     async def close(self) -> None:
         """Runs go on. Their followers reconnect to another server."""
@@ -75,8 +83,11 @@ class TemporalRunner:
                 log.warning("Could not look after the active runs: %s", error)
             await asyncio.sleep(_SWEEP_SECONDS)
 
-    async def _admit(self, enqueue: Callable[[], Awaitable[Run]]) -> Run:
-        async with self._admitting, self._turn():
+    async def _note_failure(self, run: str, attempt: int, cause: str) -> None:
+        self._store.reported_failures[run, attempt] = cause
+
+    async def _admit(self, run_id: str, enqueue: Callable[[], Awaitable[Run]]) -> Run:
+        async with holding(self._store.locks, run_id), self._admitting, self._turn():
             counts = await self._store.runs.counts()
             # Nobody knows how many workers there are, so one is assumed until more are at work.
             free = max(self._settings.max_concurrent_runs - counts["running"], 0)
@@ -116,12 +127,14 @@ class TemporalRunner:
 
     async def _sweep(self) -> None:
         seconds = self._settings.takeover_seconds
-        if await end_stalled_transactions(self._store.database, seconds):
-            log.warning("Ended a transaction of a process that has stopped answering")
+        if await end_stalled_connections(self._store.database, seconds):
+            log.warning("Ended a connection of a process that has stopped answering")
         active = await self._store.runs.find(statuses=ACTIVE)
         self._dispatched = {
             run.id: self._dispatched[run.id] for run in active if run.id in self._dispatched
         }
+        for ended in self._store.reported_failures.keys() - {(r.id, r.attempt) for r in active}:
+            del self._store.reported_failures[ended]
         for run in active:
             if run.signal == "cancel" and run.updated_ms < now_ms() - _CANCEL_GRACE_MS:
                 with suppress(Conflict, NotFound):  # its worker is gone, and now fenced out too
@@ -176,15 +189,16 @@ async def _check_namespace(client: Client) -> None:
 
 
 @asynccontextmanager
-async def open_temporal(services: Services) -> AsyncIterator[TemporalRunner]:
+async def open_temporal(services: Services, role: Role = "server") -> AsyncIterator[TemporalRunner]:
     # A machine with another key fails here, and not in the middle of someone's run.
     await services.store.shelf("cluster").change("key check", lambda _: True)
     client = await connect(services.settings)
     await _check_namespace(client)
-    runner = TemporalRunner(services, client)
-    sweeping = asyncio.create_task(runner.sweep_forever())
-    try:
-        yield runner
-    finally:
-        sweeping.cancel()
-        await asyncio.wait([sweeping])
+    async with open_post(services.store.database, services.settings, role) as post:
+        runner = TemporalRunner(services, client, post)
+        sweeping = asyncio.create_task(runner.sweep_forever())
+        try:
+            yield runner
+        finally:
+            sweeping.cancel()
+            await asyncio.wait([sweeping])

@@ -1,51 +1,9 @@
-import asyncio
-import json
-from contextlib import asynccontextmanager
-
 import pytest
 from playwright.async_api import CDPSession, Error
-from websockets.asyncio.client import connect
 
 from support.cast import Cast, Gate, click, done, go
 from support.product import until
-
-PAGE = """<body style="margin:0;height:3000px"><button style="width:100vw;height:450px"
-onclick="this.textContent = document.cookie = 'said=' + prompt('Word?')">Ask</button>"""
-MIDDLE = {"x": 0.5, "y": 0.25}
-
-
-class Viewer:
-    def __init__(self, socket):
-        self.socket = socket
-
-    async def send(self, type, **fields):
-        await self.socket.send(json.dumps({"type": type, **fields}))
-
-    async def hears(self, wanted):
-        async with asyncio.timeout(120):
-            while True:
-                message = await self.socket.recv()
-                message = {"frame": message} if isinstance(message, bytes) else json.loads(message)
-                if message.get(wanted) if isinstance(wanted, str) else wanted(message):
-                    return message
-
-    async def answer_the_page(self):
-        await self.send("down", **MIDDLE, held=True)
-        await self.send("up", **MIDDLE)
-        assert (await self.hears("dialog"))["dialog"] == {"kind": "prompt", "message": "Word?"}
-        await self.send("accept", text="yes")
-        await self.hears(lambda message: message.get("dialog", True) is None)
-
-    async def release(self):
-        await self.send("release")
-        await self.hears(lambda message: message.get("control") is False)
-
-
-@asynccontextmanager
-async def viewing(app, run_id):
-    url = f"ws://127.0.0.1:{app.base_url.port}/api/v1/runs/{run_id}/browser"
-    async with connect(url, proxy=None, max_queue=None) as socket:
-        yield Viewer(socket)
+from support.viewer import MIDDLE, PAGE, viewing
 
 
 @pytest.fixture
@@ -145,16 +103,6 @@ async def test_cancelling_takes_the_browser_away_and_keeps_nothing_of_it(app, wa
         assert (await app.post(f"/api/v1/runs/{run_id}/cancel")).json()["status"] == "cancelled"
         await viewer.hears(lambda message: message.get("control") is False)
     assert await app.engine.store.state_of(run_id).all() == {}
-
-
-async def test_with_workers_the_view_says_so_and_refuses_a_take_over(app, waits):
-    run_id = (await app.run(agent="browser")).run_id
-    services = app.engine.services
-    services.settings = services.settings.model_copy(update={"temporal_address": "unused"})
-    async with viewing(app, run_id) as viewer:
-        await viewer.hears("onWorker")
-        await viewer.send("take")
-        assert "worker" in (await viewer.hears("detail"))["detail"]
 
 
 @pytest.mark.parametrize("trouble", ["refused", "silent"])

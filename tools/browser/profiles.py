@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Callable
 from typing import Any, cast
 
 from playwright.async_api import StorageState
@@ -30,7 +31,11 @@ async def load_profile(store: Store, name: str) -> StorageState | None:
 
 
 async def save_profile(
-    store: Store, name: str, state: StorageState, since: StorageState | None = None
+    store: Store,
+    name: str,
+    state: StorageState,
+    since: StorageState | None = None,
+    writable: Callable[[Any], bool] = lambda _: True,
 ) -> None:
     """Apply what changed between `since` and `state`, and leave what other runs saved meanwhile.
 
@@ -45,9 +50,9 @@ async def save_profile(
     changed = {key: entry for key, entry in after.items() if before.get(key) != entry}
     if not gone and not changed:
         return
-    await store.shelf(_SHELF).change(
-        name, lambda stored: _state(_merge(_entries(stored), before, changed, gone))
-    )
+    shelf = store.shelf(_SHELF)
+    shelf.writable = writable
+    await shelf.change(name, lambda stored: _state(_merge(_entries(stored), before, changed, gone)))
 
 
 async def list_profiles(store: Store) -> dict[str, list[str]]:

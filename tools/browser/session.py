@@ -116,7 +116,10 @@ class Session:
             if self._saved is not None:
                 await self.read_cookies()
                 state, name = self._state(), self._scope.settings.browser_profile
-                await save_profile(self._scope.workspace.store, name, state, since=self._profile)
+                workspace = self._scope.workspace
+                await save_profile(
+                    workspace.store, name, state, self._profile, workspace.may_save_logins
+                )
                 if state != self._profile:
                     self._profile = state
                     await self._shelf.put(_STORAGE, {"state": state, "profile": state})

@@ -83,7 +83,7 @@ class BrowserView {
     if (source && this.#picture.getAttribute("src") !== source) this.#picture.src = source;
     this.#screen.hidden = !source;
     this.#blank.hidden = Boolean(source);
-    const waits = isActive(this.feed.run.status) && this.feed.progress.usesBrowser && !state.onWorker;
+    const waits = isActive(this.feed.run.status) && this.feed.progress.usesBrowser;
     redraw(this.#blank, waits, () => [empty("browser", t(waits ? "openingBrowser" : "noPictures"))]);
     redraw(this.#marks, shot?.seq, () => (shot?.data.targets ?? []).map(mark));
     this.element.classList.toggle("in-control", state.control);
@@ -103,7 +103,7 @@ class BrowserView {
     this.#slider.value = String(at ?? last);
     this.#position.textContent = shot ? `${Number(at) + 1} / ${shots.length}` : t("live");
     const { status } = this.feed.run;
-    const facts = [status, state.control, state.live, state.onWorker, this.#line.ready, this.#taking, shot?.seq];
+    const facts = [status, state.control, state.live, this.#line.ready, this.#taking, shot?.seq];
     redraw(this.#below, facts, () => [shot && caption(shot), this.#offer()]);
   }
 
@@ -114,7 +114,7 @@ class BrowserView {
     const task = this.#task ?? progress.browsing;
     if (line.ready && task !== this.#watched) line.send({ type: "watch", task });
     this.#watched = line.ready ? task : null;
-    if (line.state.control || line.state.onWorker || (!line.ready && this.#taking === "asked")) this.#taking = "no";
+    if (line.state.control || (!line.ready && this.#taking === "asked")) this.#taking = "no";
     if (this.#taking === "wanted" && line.ready && isResumable(run.status)) {
       this.#taking = "asked";
       this.#at = null;
@@ -159,7 +159,6 @@ class BrowserView {
   #offer() {
     const [{ feed }, { state, ready }] = [this, this.#line];
     const { status, questions } = feed.run;
-    if (state.onWorker) return notice("info", t("onWorker"));
     if (state.control) {
       // A question is answered by carrying on. An approval never is.
       const goesOn = questions.every(({ kind }) => kind === "question") && questions.length < 2;

@@ -4,11 +4,11 @@ import { retryDelay } from "../lib/api.js";
 import { toast } from "../lib/controls.js";
 import { language } from "../lib/words.js";
 
-/** @typedef {{live: boolean, onWorker: boolean, control: boolean, task: string | null, tasks: string[], url: string,
+/** @typedef {{live: boolean, control: boolean, task: string | null, tasks: string[], url: string,
  *   tabs: {number: number, title: string, current: boolean}[], dialog: {kind: string, message: string} | null}} State */
 
 /** @type {State} */
-const CLOSED = { live: false, onWorker: false, control: false, task: null, tasks: [], url: "", tabs: [], dialog: null };
+const CLOSED = { live: false, control: false, task: null, tasks: [], url: "", tabs: [], dialog: null };
 
 export class BrowserLine {
   state = CLOSED;

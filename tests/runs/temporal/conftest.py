@@ -5,11 +5,24 @@ import uuid
 
 import httpx
 import pytest
+from sqlalchemy import text
 
 from support.forked import Forked
 from support.http import free_port
 from support.postgres import new_database
 from support.product import environment, until
+
+TABLES = [
+    "checkpoints",
+    "checkpoint_writes",
+    "journal_entries",
+    "events",
+    "usage",
+    "snapshots",
+    "datasets",
+    "files",
+    "vault",
+]
 
 
 @pytest.fixture(scope="session")
@@ -50,6 +63,14 @@ def cluster(temporal, postgres, clean_environment, monkeypatch):
         "SECRET_KEY": "shared",
     }.items():
         monkeypatch.setenv(f"HANDIWORK_{name}", value)
+
+
+@pytest.fixture
+def contents():
+    """`await contents(app)` gives every row that a run can write."""
+    return lambda app: app.engine.store.database.read(
+        lambda c: {t: sorted(c.scalars(text(f"SELECT t::text FROM {t} t"))) for t in TABLES}
+    )
 
 
 class Worker(Forked):

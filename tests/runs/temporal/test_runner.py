@@ -10,7 +10,7 @@ from handiwork.domain.errors import ConfigError
 from handiwork.domain.runs import ResumeRequest, RunRequest
 from handiwork.domain.settings import Settings
 from handiwork.runs.opening import open_engine, open_worker
-from handiwork.runs.temporal.worker import _Attempts
+from handiwork.runs.temporal.shift import Shift
 from handiwork.store.database import APPLICATION
 from support.cast import Cast, Gate, done
 from support.http import free_port
@@ -133,6 +133,6 @@ async def test_a_run_that_keeps_losing_its_worker_fails_and_can_be_resumed(clust
     app = await serve()
     run, activity = await app.begin(), ActivityEnvironment()
     activity.info = replace(activity.info, attempt=12)
-    await activity.run(_Attempts(app.engine.services, None, asyncio.Event()).attempt, run)
+    await activity.run(Shift(app.engine.services, None, None, asyncio.Event()).attempt, run)
     assert "lost its worker" in (await app.detail(run))["error"]
     assert (await app.engine.resume(run, ResumeRequest())).status == "queued"

@@ -5,24 +5,11 @@ import signal
 import threading
 
 import pytest
-from sqlalchemy import text
 
 from support.careful import CarefulShopper, question_of
 from support.cast import Cast, Gate, click, done, fill, go
 from support.product import until
 from support.shop import orders, shop
-
-TABLES = [
-    "checkpoints",
-    "checkpoint_writes",
-    "journal_entries",
-    "events",
-    "usage",
-    "snapshots",
-    "datasets",
-    "files",
-    "vault",
-]
 
 
 @pytest.fixture
@@ -39,12 +26,6 @@ async def holder_first(pair):
     held = [await worker.metric("handiwork_runs_held") for worker in pair]
     assert sorted(held) == [0, 1]
     return pair if held[0] else pair[::-1]
-
-
-async def contents(app):
-    return await app.engine.store.database.read(
-        lambda c: {t: sorted(c.scalars(text(f"SELECT t::text FROM {t} t"))) for t in TABLES}
-    )
 
 
 async def test_another_worker_finishes_an_order_whose_worker_was_killed(
@@ -75,7 +56,9 @@ async def test_another_worker_finishes_an_order_whose_worker_was_killed(
     ] == []
 
 
-async def test_a_frozen_worker_that_wakes_writes_nothing_and_does_not_act(app, pair, model, site):
+async def test_a_frozen_worker_that_wakes_writes_nothing_and_does_not_act(
+    app, pair, contents, model, site
+):
     visit, _, finish = shop(site)
     gate = Gate(fill("Item", "coffee"))
 
