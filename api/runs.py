@@ -6,7 +6,9 @@ from fastapi import APIRouter, Header, Query, Response
 
 from ..domain.catalogue import phrase_table
 from ..domain.datasets import Snapshot
+from ..domain.large_json import large_json
 from ..domain.runs import ResumeRequest, RunRequest, Status, Text, Wire
+from ..domain.threads import in_thread
 from ..domain.views import DatasetSummary, DatasetView, RunDetail, RunSummary
 from ..runs.exports import ExportFormat, export_dataset
 from .content import with_name
@@ -119,10 +121,16 @@ async def list_datasets(run_id: str, engine: AppEngine) -> list[DatasetSummary]:
     return await engine.reader.datasets(run_id)
 
 
-@router.get("/runs/{run_id}/datasets/{dataset_id}")
-async def get_dataset(run_id: str, dataset_id: str, engine: AppEngine) -> DatasetView:
+@router.get("/runs/{run_id}/datasets/{dataset_id}", response_model=DatasetView)
+async def get_dataset(run_id: str, dataset_id: str, engine: AppEngine) -> Response:
     """Any dataset of the run's session."""
-    return DatasetView.whole(await engine.reader.dataset(run_id, dataset_id))
+    dataset = await engine.reader.dataset(run_id, dataset_id)
+    # Validating and serialising a million cells here would hold up every run.
+    view = DatasetView.whole(dataset.model_copy(update={"rows": [], "receipts": []}))
+    cells = {"rowCount": len(dataset.rows), "rows": dataset.rows, "receipts": dataset.receipts}
+    whole = view.model_dump(mode="json", by_alias=True) | cells
+    body = await in_thread(lambda: large_json(whole).encode())
+    return Response(body, media_type="application/json")
 
 
 @router.get("/runs/{run_id}/datasets/{dataset_id}/export", response_class=Response)

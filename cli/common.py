@@ -58,10 +58,13 @@ def configure(*, serving: bool = False, **flags: Any) -> "Settings":
     """Load the settings, and send logs to standard error."""
     from ..domain.settings import load_settings
     from ..runs.logs import set_up_logging
+    from ..runs.tuning import prepare_for_load
 
     settings = load_settings(**flags)
     level = settings.log_level or ("info" if serving else "warning")
     set_up_logging(level, as_json=settings.log_format == "json")
+    if serving:
+        prepare_for_load()
     return settings
 
 

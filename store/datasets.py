@@ -16,6 +16,8 @@ from .database import Database, Fence, now_ms, one_at_a_time, unfenced
 from .dataset_body import pack, unpack
 from .tables import citations, datasets, runs, sessions, snapshots
 
+_LONG_BYTES = 200_000
+
 
 class Datasets:
     def __init__(self, database: Database) -> None:
@@ -85,13 +87,15 @@ class Snapshots:
         self._database = database
 
     async def add(self, run_id: str, location: str, title: str, text: str, fence: Fence) -> str:
+        data = text.encode(errors="replace")
+        is_long = len(data) > _LONG_BYTES  # A short text takes less time than the trip to a thread.
         row = {
             "id": str(uuid.uuid4()),
             "run_id": run_id,
             "location": location,
             "title": title,
             "fetched_ms": now_ms(),
-            "body": zlib.compress(text.encode(errors="replace"), 1),
+            "body": await in_thread(zlib.compress, data, 1) if is_long else zlib.compress(data, 1),
         }
 
         def work(connection: Connection) -> None:

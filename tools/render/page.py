@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import json
 import re
 from functools import cache
 from pathlib import Path
@@ -12,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...domain.files import StoredFile
+from ...domain.large_json import large_json
 from ..scope import Scope
 from .office.excel import export_bundle
 from .receipts import PageReceipts, spans, web_link
@@ -31,7 +31,7 @@ _templates.filters.update(spans=spans, web_link=web_link, export_bundle=export_b
 
 
 def build_page(template: str, receipts: PageReceipts, title: str, **variables: Any) -> str:
-    payload = json.dumps(receipts.payload(), ensure_ascii=False, separators=(",", ":"))
+    payload = large_json(receipts.payload())
     return _templates.get_template(template).render(
         variables,
         title=title,

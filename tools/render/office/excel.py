@@ -3,7 +3,6 @@
 import base64
 import gzip
 import io
-import json
 import zipfile
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from ....domain.language import Language
+from ....domain.large_json import large_json
 from ....domain.threads import stoppable
 from ..charts.plot import Plot
 from ..grid import Grid
@@ -69,7 +69,7 @@ def export_bundle(receipts: PageReceipts, grid: Grid) -> str:
         io.BytesIO(workbook(receipts.library, receipts.language, [sheet]))
     ) as book:
         parts = {name: book.read(name).decode() for name in book.namelist()}
-    bundle = json.dumps({"xlsx": parts, "csv": csv_lines(sheet)}, ensure_ascii=False)
+    bundle = large_json({"xlsx": parts, "csv": csv_lines(sheet)})
     return base64.b64encode(gzip.compress(bundle.encode(errors="replace"), 5)).decode()
 
 
