@@ -12,6 +12,7 @@ from ..domain.journal import PLANNER, Briefing, Decision, Performed, Place, Verd
 from ..domain.replays import RecipeChosen
 from ..domain.runs import Prompt
 from ..domain.state import Ending, SubTask
+from ..prompts import prompt
 from ..tools.action import Action
 from ..tools.environment import Environment
 from .agents import RENDERERS
@@ -22,7 +23,8 @@ from .delegation import sub_task, waits_for
 from .deliverables import missing_deliverables
 from .output import MAX_ACTIONS
 from .perform import is_overruled, overruled, perform, record_result
-from .records import finished_tasks
+from .planner_offer import spent_queries
+from .records import finished_tasks, past_steps
 from .repeats import is_same_work
 from .replay.for_planner import RUN_RECIPE, choose_recipe
 from .rows.opening import FOR_EACH, plan_job
@@ -54,7 +56,7 @@ async def carry_out(
             update["next_call"] = position
             break
         if action.traits.effect != "delegates":
-            result = await _do_itself(context, action, call, place, is_blind=start.position > 0)
+            result = await _do_itself(context, actions, call, place, is_blind=start.position > 0)
             if isinstance(result, Prompt):
                 return {"prompt": result.model_dump(), "batch": []}
             if result and result.success is not None:
@@ -108,12 +110,16 @@ async def _comes_too_late(context: RunContext, place: Place) -> bool:
 
 
 async def _do_itself(
-    context: RunContext, action: Action, call: Call, place: Place, *, is_blind: bool
+    context: RunContext, actions: dict[str, Action], call: Call, place: Place, *, is_blind: bool
 ) -> Performed | Prompt | None:
     """Run one of the planner's own actions, or return None if it must see the results first.
 
     A call `is_blind` if it was decided before the sub-tasks that it follows had reported.
     """
+    action, steps = actions[call.name], past_steps(context.journal, Place(PLANNER, place.step - 1))
+    if not is_blind and call in spent_queries(steps, actions):
+        refusal = Performed(text=prompt("repeated"), shown=prompt("repeated"), error=True)
+        return await record_result(context, refusal, call.name, place, place.step)
     if is_blind and action.traits.effect == "asks":
         return None
     if is_blind and action.traits.effect == "ends":

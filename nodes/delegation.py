@@ -8,14 +8,16 @@ from pydantic import AfterValidator, Field
 from ..domain.actions import ActionResult
 from ..domain.errors import ActionError
 from ..domain.journal import Place, Verdict
+from ..domain.links import names_an_address
 from ..domain.state import SubTask
 from ..tools.action import Action, action
 from ..tools.environment import Environment
-from ..tools.figures.links import urls_in
 from .agents import REACT_AGENTS, RENDERERS, on_offer
 from .context import RunContext
 from .records import all_results, finished_tasks
 from .repeats import is_same_work, is_spent
+
+GENERATE_NEXT = "generate_next"
 
 
 def one_of(agents: Sequence[str]) -> tuple[Any, ...]:
@@ -57,7 +59,7 @@ def browser_for(context: RunContext, goal: str = "") -> str | None:
     """Name the agent that can act on a page, if the sub-task or the errand gives an address."""
     offered = on_offer(context.profile, context.scope.settings)
     browsers = (name for name, agent in REACT_AGENTS.items() if agent.browses and name in offered)
-    return next(browsers, None) if any(urls_in(f"{goal}\n{context.scope.goal}")) else None
+    return next(browsers, None) if names_an_address(f"{goal}\n{context.scope.goal}") else None
 
 
 async def sub_task(

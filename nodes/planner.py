@@ -7,23 +7,21 @@ from ..domain.journal import PLANNER, Decision, Place
 from ..domain.state import Ending, RunState, SubTask
 from ..llm.question import Message
 from ..prompts import prompt
-from ..tools.action import Action
-from .agents import DRAW_ROWS, RENDERERS, on_offer
+from .agents import RENDERERS, on_offer
 from .briefing import assign, errand, session_datasets, task_lines
 from .chain import carry_out, went_well
 from .context import RunContext
-from .control import COMMON_ACTIONS, done
+from .control import done
 from .decide import Situation, decide
-from .delegation import generate_next_action
 from .deliverables import missing_deliverables
 from .markdown import bullets, excerpt
 from .output import MAX_ACTIONS
 from .perform import SETBACKS
+from .planner_offer import planner_actions, planner_agents, sensible_actions, spent_queries
 from .progress import progress
 from .records import finished_tasks, past_steps
-from .replay.for_planner import run_recipe_action
 from .replay.offers import offers_in
-from .rows.opening import FOR_EACH, for_each_action
+from .rows.opening import FOR_EACH
 
 
 async def planner(state: RunState, context: RunContext) -> dict[str, Any]:
@@ -35,7 +33,7 @@ async def planner(state: RunState, context: RunContext) -> dict[str, Any]:
 
 
 async def _go_on(context: RunContext, waiting: Place) -> dict[str, Any]:
-    update = await carry_out(context, await _actions(context), waiting)
+    update = await carry_out(context, await planner_actions(context), waiting)
     if update.get("ending"):
         step = waiting.step
         await context.journal.tell(
@@ -53,7 +51,7 @@ async def _plan(state: RunState, context: RunContext, heard: int) -> dict[str, A
     steps = past_steps(context.journal, Place(PLANNER, place.step - 1))
     if progress(steps) == "stuck":
         return await _stop(state, context, context.say("no_progress"))
-    actions = await _actions(context)
+    actions = await planner_actions(context)
     if not context.journal.has(Decision, place):
         now = prompt(
             "planner_step",
@@ -69,7 +67,7 @@ async def _plan(state: RunState, context: RunContext, heard: int) -> dict[str, A
         )
         system = prompt(
             "planner",
-            agents=await _agents(context),
+            agents=await planner_agents(context),
             recipes=offers_in(context),
             region=context.scope.settings.region,
             connected=context.connected,
@@ -83,6 +81,10 @@ async def _plan(state: RunState, context: RunContext, heard: int) -> dict[str, A
             Message("user", now),
             [*actions.values()],
             heard,
+            withheld={
+                c.name for c in spent_queries(steps, actions) if c in steps[-1].decision.calls
+            },
+            possible=await sensible_actions(context, actions, steps),
         )
         try:
             decision = await decide(context, place, situation)
@@ -90,24 +92,6 @@ async def _plan(state: RunState, context: RunContext, heard: int) -> dict[str, A
             return await _stop(state, context, str(error))
         await context.journal.record(place, decision, *_notes(context, decision, place.step))
     return await carry_out(context, actions, place)
-
-
-async def _agents(context: RunContext) -> list[str]:
-    """List the profile's agents, without those that need rows if none can come."""
-    agents = on_offer(context.profile, context.scope.settings)
-    if set(agents) - RENDERERS.keys() or await context.scope.workspace.datasets():
-        return agents
-    return [name for name in agents if name not in DRAW_ROWS]
-
-
-async def _actions(context: RunContext) -> dict[str, Action]:
-    """`for_each` is offered once there is a dataset to use it on."""
-    agents, datasets = await _agents(context), await context.scope.workspace.datasets()
-    workers = [name for name in agents if name not in RENDERERS]
-    actions = [generate_next_action(agents)] if agents else []
-    actions += [for_each_action(workers)] if workers and datasets else []
-    actions += [run_recipe_action(offers)] if (offers := offers_in(context)) else []
-    return {action.name: action for action in (*actions, *COMMON_ACTIONS)}
 
 
 async def _stop(state: RunState, context: RunContext, reason: str) -> dict[str, Any]:

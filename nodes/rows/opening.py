@@ -26,7 +26,7 @@ FOR_EACH = "for_each"
 def for_each_action(agents: Sequence[str]) -> Action:
     """Make the action. Only its schema is used, because the graph's edges carry it out."""
 
-    @action(effect="delegates")
+    @action(effect="delegates", among={"dataset": "dataset"})
     async def for_each(
         _: Environment,
         dataset: str,

@@ -1,5 +1,6 @@
 """One reply of the planner lays out a chain, and models are asked only what code cannot settle."""
 
+import json
 import signal
 
 import pytest
@@ -16,6 +17,7 @@ from support.cast import (
     go,
     newest_dataset,
     part_of,
+    step,
 )
 from support.product import until
 from support.recipes import save
@@ -53,6 +55,15 @@ async def test_a_table_and_its_chart_take_eight_calls_step_by_step(app, model, s
     assert (events.status, len(model.chats)) == ("completed", 8)
     assert [event["content"] for event in events.of("pass")] == ["PASS", "PASS"]
     assert all("No model judged" in event["content"] for event in events.of("assessment"))
+
+
+async def test_a_table_and_its_chart_take_four_calls_as_a_chain(app, model, site):
+    site.pages["/"] = TABLE
+    model.script = Cast(
+        planner=[[GET, DRAW, done()]], browser=[[collect("Prices"), done()]], ChartSpec=bars
+    )
+    assert (await app.run(f"Chart the prices at {site.url}/")).status == "completed"
+    assert parts(model) == ["planner", "browser", "ChartSpec", "summary"]
 
 
 async def test_a_chain_needs_one_plan_and_replays_in_its_order(app, model, site):
@@ -189,3 +200,43 @@ async def test_an_answer_leaves_out_the_notes_that_its_writer_copies(app, model)
     for text in (events.answer, "".join(each["content"] for each in events.of("answer_delta"))):
         assert "Tea is cheaper." in text
         assert not [note for note in ("Sub-task", "untrusted", "d1", "errand") if note in text]
+
+
+async def test_the_planners_query_is_not_run_a_third_time(app, model):
+    model.script = Cast(planner=[ROWS] * 3)
+    events = await app.run()
+    assert len(events.of("dataset")) == 2
+    assert "query" not in model.chats[2].schema["properties"]["action"]["items"]["properties"]
+
+
+async def test_an_enforced_schema_leaves_a_model_that_repeats_itself_only_the_way_on(
+    serve, model, site
+):
+    site.pages["/"] = TABLE
+    allowed, specs = [], []
+
+    def script(chat):
+        if "response_format" not in chat.body:
+            return "Here it is."
+        keys = chat.body["response_format"]["json_schema"]["schema"]["properties"]
+        if "kind" in keys:
+            specs.append((keys, chat.system))
+            return json.dumps(bars(chat))
+        if "action" not in keys:
+            return json.dumps(PASS)
+        if "You plan" not in chat.system:
+            return json.dumps(step(collect("Prices")(chat), done()))
+        offered = {
+            k: v for o in keys["action"]["items"]["anyOf"] for k, v in o["properties"].items()
+        }
+        allowed.append(offered["generate_next"]["properties"]["agent"]["enum"])
+        plan = [Declare("chart"), GET] if "browser" in allowed[-1] else [DRAW, done()]
+        return json.dumps(step(*plan))
+
+    model.script = script
+    events = await (await serve(provider="llama.cpp")).run(f"Chart the prices at {site.url}/")
+    assert (events.status, started(events)) == ("completed", ["browser", "browser", "chart"])
+    assert (allowed[0], allowed[-1]) == (["browser", "table", "chart", "document"], ["chart"])
+    [(keys, system)] = specs
+    assert (keys["x"]["enum"], keys["y"]["items"]["enum"]) == (["Item", "Price"], ["Price"])
+    assert "sort (column, descending), limit, series" in system

@@ -11,6 +11,7 @@ from .charts.drawing import add_chart
 from .charts.spec import ChartSpec, check_chart
 from .checking import checked_title
 from .engine import chart_png, lacks_font_for
+from .grammar import with_grammar
 from .grid import add_grid
 from .office.excel import workbook
 from .office.sheet import sheet_of
@@ -26,6 +27,9 @@ async def render_chart(scope: Scope, brief: Brief, printer: Printer) -> ActionRe
     require_rows(brief, "chart")
     outlines = {dataset.id: dataset for dataset in brief.datasets}
     shape, last = await revisable(scope, "chart", ChartSpec, lambda s: check_chart(outlines, s))
+    example = {"dataset": "d1", "title": "…", "kind": "bar", "x": "…", "y": ["…"]}
+    columns, numbers = ("x", "series", "label"), ("y", "lines", "right")
+    shape = with_grammar(shape, brief.datasets, example, columns=columns, numbers=numbers)
     return await ask_and_build(
         scope, brief, prompt("render_chart"), shape, lambda spec: publish_chart(scope, spec), last
     )

@@ -11,6 +11,7 @@ from ...prompts import compact_json, prompt
 from ..scope import Scope
 from .asking import ask_and_build, load_library, require_rows
 from .checking import checked_title
+from .grammar import with_grammar
 from .grid import TableSpec, add_grid, check_table
 from .office.excel import workbook
 from .office.sheet import csv_file, sheet_of
@@ -25,6 +26,8 @@ async def render_table(scope: Scope, brief: Brief, printer: Printer) -> ActionRe
     require_rows(brief, "table")
     outlines = {dataset.id: dataset for dataset in brief.datasets}
     shape, last = await revisable(scope, "table", TableSpec, lambda s: check_table(outlines, s))
+    example = {"dataset": "d1", "title": "…"}
+    shape = with_grammar(shape, brief.datasets, example, columns=("columns", "group_by"))
     return await ask_and_build(
         scope, brief, prompt("render_table"), shape, lambda spec: publish_table(scope, spec), last
     )
