@@ -42,7 +42,7 @@ async def test_an_errand_is_followed_to_its_chart_through_a_reload(app, model, s
     )
     await expect(page.locator(".step")).to_have_count(4)
     await expect(page.locator(".action q")).to_have_text("Prices")
-    await expect(page.locator(".verdict summary").first).to_contain_text("90/100")
+    await expect(page.locator(".verdict summary").first).to_contain_text("Code checked")
     await page.locator(".file button").click()
     chart = page.frame_locator("iframe")
     await expect(chart.locator(".mark-rect.role-mark path")).to_have_count(2)
@@ -146,7 +146,8 @@ async def test_html_and_script_from_a_page_a_model_or_a_user_stay_text(app, mode
     await page.get_by_role("tab", name="Data").click()
     await page.locator(".grid td button").first.click()
     await expect(page.locator(".receipt blockquote mark")).to_have_text(nasty)
-    for part in (".said", ".entry", ".strategy", ".goal", ".thought", ".answer", ".grid th"):
+    thought = ".thought:not(:empty)"  # Code opened the address, and thought nothing.
+    for part in (".said", ".entry", ".strategy", ".goal", thought, ".answer", ".grid th"):
         await expect(page.locator(part).first).to_contain_text(nasty)
     active = "body script, [onerror], .thread img, [href^=javascript i]"
     assert (await page.locator(active).count(), site.hits("/pixel")) == (0, [])
