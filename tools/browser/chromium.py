@@ -39,9 +39,17 @@ _PLAYWRIGHT_DISABLES = (
     "SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin,ThirdPartyStoragePartitioning,"
     "msEdgeUpdateLaunchServicesPreferredVersion,msForceBrowserSignIn"
 )
-_FLAGS = [
+_OUR_DISABLES = (
     # Each window, headless too, would load two web pages for its address bar: over 1 s of CPU.
-    f"--disable-features={_PLAYWRIGHT_DISABLES},WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    # It would ask Google about the form on every page that has one.
+    "AutofillServerCommunication",
+    # It would build a site's next page in a new frame and compositor: a quarter of a load's CPU.
+    "RenderDocument",
+)
+_FLAGS = [
+    f"--disable-features={_PLAYWRIGHT_DISABLES},{','.join(_OUR_DISABLES)}",
     # The proxy resolves names. So whatever would go round it, such as a call home, finds no host.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-proxy-server",
