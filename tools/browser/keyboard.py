@@ -9,8 +9,14 @@ _MOST_KEYSTROKES = 60
 _COMPOSING = {"key": "Process", "windowsVirtualKeyCode": 229}
 
 
-async def type_text(tab: Tab, text: str) -> None:
-    """Over the selection. A line break is inserted, because Enter could send the text."""
+async def type_text(tab: Tab, text: str, *, at_once: bool = False) -> None:
+    """Over the selection. A line break is inserted, because Enter could send the text.
+
+    `at_once` is for a field that no script listens to, where single keys only cost time.
+    """
+    if text and at_once:
+        await tab.link.send("Input.insertText", text=text)
+        return
     keyboard, race = tab.page.keyboard, tab.gate.race
     if not text:
         await race(keyboard.press("Delete"))

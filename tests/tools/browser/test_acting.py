@@ -92,6 +92,15 @@ async def test_typing_replaces_and_reports_what_the_field_holds(browser):
     assert browser.told == []
 
 
+async def test_a_script_that_listens_anywhere_gets_every_key(browser):
+    await browser.open("<input aria-label=City><script>var heard, count = () => heard++</script>")
+    page = (await browser.env.tab()).page
+    for target, kind in [("window", "keyup"), ("document", "keydown"), ("document.body", "input")]:
+        await page.evaluate(f"heard = 0; {target}.addEventListener('{kind}', count)")
+        assert 'holds "Oslo".' in (await browser.type("City", "Oslo")).text
+        assert await page.evaluate(f"{target}.removeEventListener('{kind}', count); heard") == 4
+
+
 async def test_typing_into_something_else_does_not_click_it(browser):
     await browser.open("<div onclick=tell(1)>Erase</div><input readonly aria-label=Fixed>")
     with pytest.raises(ActionError, match="does not take text"):

@@ -50,10 +50,13 @@ async def input_text(env: BrowserEnvironment, index: int, text: str) -> ActionRe
         elif entry == "slider":
             await _slide(tab, field, filled)
         else:
-            field = await _focus(env, tab, field)
+            field, unwatched = await _focus(env, tab, field)
             if secret:  # the click may have led to another field
                 await field.run("withhold")
-            await (replace_code(tab, field, filled) if entry == "code" else type_text(tab, filled))
+            if entry == "code":
+                await replace_code(tab, field, filled)
+            else:
+                await type_text(tab, filled, at_once=unwatched)
 
     result = await env.act(work, "", field.frame)
     try:
@@ -68,7 +71,8 @@ async def input_text(env: BrowserEnvironment, index: int, text: str) -> ActionRe
     return result
 
 
-async def _focus(env: BrowserEnvironment, tab: Tab, element: Element) -> Element:
+async def _focus(env: BrowserEnvironment, tab: Tab, element: Element) -> tuple[Element, bool]:
+    """Return the field that has the focus, and whether no script listens to typing in it."""
     clicked = True
     try:
         await pointer.click(tab, await pointer.aim(element, env.scope.secrets.mask))
@@ -77,7 +81,8 @@ async def _focus(env: BrowserEnvironment, tab: Tab, element: Element) -> Element
         if covered.veiled:
             raise
         clicked = False
-    return element.frame.handle(await element.run("focusField", clicked)) or element
+    found = await element.run("focusField", clicked)
+    return element.frame.handle(found["field"]) or element, found["unwatched"]
 
 
 async def _slide(tab: Tab, slider: Element, text: str) -> None:

@@ -22,7 +22,7 @@ export function connect(prefix) {
   );
 }
 
-/** Put a yes-or-no question to hook.js. @param {string} question @param {Element} [subject] */
+/** Put a yes-or-no question to hook.js. @param {string} question @param {EventTarget} [subject] */
 export function ask(question, subject) {
   const event = new FocusEvent(channel + question, { relatedTarget: subject, cancelable: true });
   return !performance.dispatchEvent(event);

@@ -1,7 +1,7 @@
 // Filling in fields.
 
 import { heldBy, isDisabled, isPassword } from "./controls.js";
-import { ask, focused, holds, isShown, nearest, nextFrame, Refusal } from "./dom.js";
+import { ask, focused, holds, isShown, lineage, nearest, nextFrame, Refusal, shadowOf } from "./dom.js";
 import { editorAround, focusEditor } from "./editors.js";
 import { isEditor } from "./names.js";
 import { begin } from "./settle.js";
@@ -49,13 +49,25 @@ function kindOfEntry(element) {
   return element instanceof HTMLInputElement ? "line" : "lines";
 }
 
+/** Whether no script can tell text that comes at once from text that comes key by key. @param {Element} field */
+function isUnwatched(field) {
+  const plain = /^(text|textarea|search|email|url|tel|password)$/;
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return false;
+  const path = [...lineage(field)];
+  return (
+    plain.test(field.type) &&
+    !path.some(shadowOf) &&
+    [...path, document, window].every((target) => ask("ignoresTyping", target))
+  );
+}
+
 /**
  * After a click on an element: the field that keys now go to, with its content selected.
  * @param {Element} element @param {boolean} clicked
  */
 export async function focusField(element, clicked) {
   const editor = editorAround(element);
-  if (editor && focusEditor(editor)) return editor;
+  if (editor && focusEditor(editor)) return { field: editor, unwatched: false };
   // A mask moves the caret just after the field gets the focus. An empty one has nowhere to put it.
   const ready = focused() === element && element.matches("input,textarea") && !heldBy(element);
   if (!ready || ask("waits")) await nextFrame();
@@ -75,7 +87,7 @@ export async function focusField(element, clicked) {
   if (!field || !takesText(field)) throw new Refusal("it does not take the keyboard's focus");
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(nearest(field, isEditor) ?? field);
-  return field;
+  return { field, unwatched: isUnwatched(field) };
 }
 
 /** @param {Element} element */

@@ -34,6 +34,11 @@ export function hook(channel) {
     const hovered = on.mouseenter || on.mouseover || on.pointerenter;
     return pressed || hovered || on.click || on.dblclick || on.contextmenu || on.drop;
   });
+  answer("ignoresTyping", (target) => {
+    const on = listenersOf(target);
+    const keys = on.keydown || on.keypress || on.keyup;
+    return !(keys || on.beforeinput || on.input || on.textInput || on.selectionchange);
+  });
   answer("wheels", (element) => {
     const on = listenersOf(element);
     // A framework's root listens to every kind of event.
