@@ -8,8 +8,11 @@ import asyncio
 import json
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import psutil
 
 from handiwork.domain.settings import Settings
 from handiwork.tools.browser.finder import find_browser
@@ -20,41 +23,81 @@ from tests.support.model import ScriptedModel
 from .evaluate.task import EvaluationError
 from .rig.catalogue import FIELDS, Catalogue, facts
 from .rig.installed import PEER
+from .rig.launch import PLAIN_FLAGS
 from .rig.peer import open_peer
 from .rig.server import Server, machine, print_table, prompt_tokens, serve
 
 _FEW = 30
-_LOOPBACK_ONLY = [
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--no-proxy-server",
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",  # as Handiwork does
-]
+_SHARES = (0.1, 0.25, 0.5, 0.75, 1)
+
+
+class Sample(NamedTuple):
+    pages: int
+    """How many the site had sent."""
+    server: int
+    browser: int
 
 
 @dataclass
 class Measured:
-    pages: int
-    calls: int
-    tokens: int
+    shop: Catalogue
     seconds: float
-    memory: list[int]
-    """The server's resident memory, five times a second."""
+    memory: list[Sample]
+
+    @property
+    def pages(self) -> int:
+        return len(self.shop.links)
+
+    def seconds_for(self, pages: int) -> float:
+        """Leave out the time between this page and the last. The start and the end count whole."""
+        served = self.shop.served
+        return self.seconds - (served[-1] - served[pages - self.pages - 1])
 
     def row(self) -> list[str]:
-        quarters = [self.memory[len(self.memory) * n // 4] for n in (1, 2, 3)]
-        megabytes = [f"{size / 2**20:.0f}" for size in (*quarters, max(self.memory))]
-        counts = [f"{figure:,.0f}" for figure in (self.pages, self.calls, self.tokens)]
-        return [*counts, f"{self.seconds:.1f}", ", ".join(megabytes[:3]), megabytes[3]]
+        counts = (self.pages, len(self.shop.chats), prompt_tokens(self.shop.chats))
+        return [*(f"{count:,}" for count in counts), f"{self.seconds:.1f}"]
+
+    def curve(self) -> list[list[str]]:
+        reading = [each for each in self.memory if each.pages < len(self.shop.served)]
+        points = {
+            f"{share * self.pages:,.0f} pages": min(
+                reading, key=lambda each: abs(each.pages - share * self.pages)
+            )
+            for share in _SHARES
+        }
+        points["Peak, with the result"] = Sample(*map(max, zip(*self.memory, strict=True)))
+        return [
+            ["Memory in MB", *points],
+            ["Server", *(f"{each.server / 2**20:.0f}" for each in points.values())],
+            ["Browser and driver", *(f"{each.browser / 2**20:.0f}" for each in points.values())],
+        ]
+
+
+def _sample(server: psutil.Process, shop: Catalogue) -> Sample:
+    """Where the system tells, a page that the browser's processes share counts once."""
+    browser = 0
+    for child in server.children(recursive=True):
+        with suppress(psutil.Error):
+            memory = child.memory_full_info()
+            browser += getattr(memory, "pss", memory.uss)
+    return Sample(len(shop.served), server.memory_info().rss, browser)
 
 
 async def ours(server: Server, shop: Catalogue) -> Measured:
     """Time the whole run, from the request to the answer, and check every cell."""
     server.model.script = shop
     upload = await server.client.post("/api/v1/files", files={"file": ("lamps.csv", shop.csv())})
-    started, memory = time.perf_counter(), []
+    memory = [_sample(server.process, shop)]
+    started = looked = time.perf_counter()
     run = asyncio.create_task(server.run("Read each page.", "auto", files=[upload.json()["id"]]))
     while not run.done():
-        memory.append(server.process.memory_info().rss)
+        # Measuring the browser takes processor time, so that is done less often.
+        if time.perf_counter() > looked + 5:
+            looked = time.perf_counter()
+            memory.append(await asyncio.to_thread(_sample, server.process, shop))
+        memory.append(
+            Sample(len(shop.served), server.process.memory_info().rss, memory[-1].browser)
+        )
         await asyncio.wait([run], timeout=0.2)
     seconds, run_id = time.perf_counter() - started, run.result().run_id
     result = (await server.client.detail(run_id))["datasets"][-1]["id"]
@@ -62,7 +105,7 @@ async def ours(server: Server, shop: Catalogue) -> Measured:
     read = [[text for _, text, _ in row[2:-2]] for row in receipts]
     if read != [[facts(n)[name] for name in FIELDS] for n in range(len(shop.links))]:
         raise EvaluationError("Handiwork read a cell wrongly.")
-    return Measured(len(read), len(shop.chats), prompt_tokens(shop.chats), seconds, memory)
+    return Measured(shop, seconds, memory)
 
 
 async def plain_loop(browser: str, shop: Catalogue) -> float:
@@ -70,7 +113,7 @@ async def plain_loop(browser: str, shop: Catalogue) -> float:
     child = await asyncio.create_subprocess_exec(
         sys.executable, "-m", "benchmarks.rig.plain_loop", stdin=pipe, stdout=pipe
     )
-    job = {"browser": browser, "arguments": _LOOPBACK_ONLY, "tabs": AT_ONCE, "links": shop.links}
+    job = {"browser": browser, "arguments": PLAIN_FLAGS, "tabs": AT_ONCE, "links": shop.links}
     result = json.loads((await child.communicate(json.dumps(job).encode()))[0])
     if len({cells[2] for cells in result["found"]}) != len(shop.links):
         raise EvaluationError("The plain loop missed a page.")
@@ -90,24 +133,29 @@ async def measure(pages: int, most: int, latencies: list[int], *, with_peer: boo
     browser = await find_browser(Settings())
     with closing(Site()) as site, closing(ScriptedModel()) as model:
         async with serve(model) as server:
-            runs = [await ours(server, Catalogue(site, _FEW, 0))]  # It also starts the browser.
+            few = await ours(server, Catalogue(site, _FEW, 0))  # It also starts the browser.
             times = [["The site takes", "Handiwork", "Playwright loop", "Ratio (at most 1.5)"]]
+            runs: list[Measured] = []
             for latency in latencies:
-                shop = Catalogue(site, pages, latency / 1000)
-                plain, run = await plain_loop(browser, shop), await ours(server, shop)
-                seconds = [f"{each:.1f} s" for each in (run.seconds, plain)]
-                times.append([f"{latency} ms", *seconds, f"{run.seconds / plain:.2f}"])
-                runs += [run] * (len(runs) == 1)
-            runs += [await ours(server, Catalogue(site, most, 0))] if most else []
+                plain = await plain_loop(browser, Catalogue(site, pages, latency / 1000))
+                print(f"The Playwright loop took {plain:.1f} s.", file=sys.stderr)
+                length = pages if runs else max(pages, most)
+                runs.append(await ours(server, Catalogue(site, length, latency / 1000)))
+                own = runs[-1].seconds_for(pages)
+                times.append(
+                    [f"{latency} ms", f"{own:.1f} s", f"{plain:.1f} s", f"{own / plain:.2f}"]
+                )
         print(f"{pages:,} pages in {AT_ONCE} tabs:\n")
         print_table(*times)
-        head = ["Pages", "Calls", "Prompt tokens", "Seconds", "MB at ¼, ½, ¾", "Peak MB"]
-        print_table(head, *(run.row() for run in runs))
-        print(f"Tokens against {_FEW} pages: {runs[1].tokens / runs[0].tokens:.2f} (at most 1.2)\n")
+        print_table(["Pages", "Calls", "Prompt tokens", "Seconds"], few.row(), runs[0].row())
+        tokens = prompt_tokens(runs[0].shop.chats) / prompt_tokens(few.shop.chats)
+        print(f"Tokens against {_FEW} pages: {tokens:.2f} (at most 1.2)\n")
+        print_table(*runs[0].curve())
         if with_peer:
-            own = ["Handiwork", str(runs[0].calls), f"{runs[0].tokens:,}"]
             theirs = await peer_row(browser, model, Catalogue(site, _FEW, 0))
-            print_table([f"{_FEW} pages", "Calls", "Prompt tokens"], own, theirs)
+            print_table(
+                [f"{_FEW} pages", "Calls", "Prompt tokens"], ["Handiwork", *few.row()[1:3]], theirs
+            )
     print(f"Every cell was right. {machine()}.")
 
 
@@ -115,8 +163,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.detail_pages", description=__doc__)
     add = parser.add_argument
     add("--pages", type=int, default=1000, help="how many pages are timed")
-    add("--most", type=int, default=10_000, help="how many pages memory is watched for; 0 for none")
-    add("--latency", type=int, nargs="+", default=[0, 200], help="the site's milliseconds a page")
+    add("--most", type=int, default=10_000, help="how far the first run goes on, for its memory")
+    add("--latency", type=int, nargs="+", default=[0], help="the site's milliseconds a page")
     add("--no-peer", action="store_true", help="leave out browser-use")
     given = parser.parse_args()
     try:

@@ -37,6 +37,8 @@ class Catalogue:
         self._latency = latency
         self.links = [site.url + facts(number)["Path"] for number in range(count)]
         self.chats: list[Chat] = []
+        self.served: list[float] = []
+        """When the site sent each page."""
         self.read: list[int] = []
         """The pages that browser-use has shown its model."""
         self.task = f"Read {', '.join(FIELDS)} from each of these pages: {' '.join(self.links)}"
@@ -55,6 +57,7 @@ class Catalogue:
 
     def _page(self, number: int) -> Response:
         time.sleep(self._latency)
+        self.served.append(time.perf_counter())
         others = [facts(number + step) for step in range(1, 7)]
         return Response(_PAGE.render(facts=facts(number), others=others, sections=_SECTIONS))
 

@@ -1,8 +1,9 @@
-"""One errand for both agents: read a code off the page, type it, click, and read the next."""
+"""One errand for both agents: type a code, choose a city, click, and follow a link to the next."""
 
 import random
 import re
 import time
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,11 @@ from tests.support.model import Chat
 
 from ..evaluate.task import EvaluationError
 
+KINDS = ("types", "chooses", "clicks", "follows a link")
+"""Each parcel takes these steps, in this order."""
+
 _PAGE = Template(Path(__file__).with_name("desk.html").read_text(encoding="utf-8"), autoescape=True)
+_CITIES = ["Beijing", "Lisbon", "Nairobi"]
 _MEMORY = "Checking the parcels one by one."
 
 
@@ -23,21 +28,27 @@ class Errand:
 
     def __init__(self, site: Site, rows: int, parcels: int) -> None:
         self._site = site
-        self._codes = [f"P{n}" for n in random.sample(range(1000, 10000), parcels + 1)]
-        self._arrivals: list[float] = []
         self._answer = ""
+        codes = random.sample(range(1000, 10000), parcels + 1)
+        self.parcels = [(f"P{code}", random.choice(_CITIES)) for code in codes]
+        """The last one is only reported."""
+        self.url = f"{site.url}/desk/0"
+        self.arrivals: list[float] = []
+        """When each step began, on the clock that events are stamped by."""
         self.chats: list[Chat] = []
-        self.max_steps = 2 * parcels + 2
+        self.max_steps = len(KINDS) * parcels + 2
         self.task = (
-            f"Open {site.url}/desk and check {parcels} parcels: type the next parcel's code and "
-            "click Check. Then tell me the code of the one after."
+            f"Open {self.url} and check {parcels} parcels: type the next parcel's code, choose its "
+            "city, click Check and follow Go on. Then tell me the code of the one after."
         )
         site.requests.clear()
-        site.pages["/desk"] = Response(_PAGE.render(rows=rows, codes=self._codes))
         site.pages["/checked"] = Response("")
+        for n, (code, city) in enumerate(self.parcels):
+            facts = {"code": code, "city": city, "cities": _CITIES, "onward": f"/desk/{n + 1}"}
+            site.pages[f"/desk/{n}"] = Response(_PAGE.render(rows=rows, **facts))
 
     def __call__(self, chat: Chat) -> Any:
-        arrived, ours = time.perf_counter(), "response_format" not in chat.body
+        arrived, ours = time.time(), "response_format" not in chat.body
         self.chats.append(chat)
         if ours and (part := cast.part_of(chat)) != "browser":
             return self._answer if part == "summary" else cast.PASS
@@ -48,32 +59,32 @@ class Errand:
 
     def _action(self, chat: Chat, arrived: float, *, ours: bool) -> dict[str, Any]:
         # Both agents put the page after the history.
-        shown = re.findall(r"Next parcel: (P\d+)", chat.last)
+        shown = [*re.finditer(r"Next parcel: (P\d+) for (\w+)", chat.last)]
         if not shown:
-            return {"go_to_url" if ours else "navigate": {"url": f"{self._site.url}/desk"}}
-        taken = len(self._arrivals)
-        self._arrivals.append(arrived)
-        if taken >= 2 * (len(self._codes) - 1):
-            self._answer = f"The next parcel is {shown[-1]}."
+            return {"go_to_url" if ours else "navigate": {"url": self.url}}
+        (code, city), page = shown[-1].groups(), chat.last[shown[-1].end() :]
+        parcel, kind = divmod(len(self.arrivals), len(KINDS))
+        self.arrivals.append(arrived)
+        if parcel == len(self.parcels) - 1:
+            self._answer = f"The next parcel is {code}."
             return cast.done(self._answer)
-        if taken % 2:
-            return {"click_element" if ours else "click": {"index": _index(chat, "button")}}
-        typing = {"index": _index(chat, "input"), "text": shown[-1]}
-        return {"input_text" if ours else "input": typing}
+        tag, own_name, their_name, more = [
+            ("input", "input_text", "input", {"text": code}),
+            ("select", "select_option", "select_dropdown", {"text": city}),
+            ("button", "click_element", "click", {}),
+            ("a", "click_element", "click", {}),
+        ][kind]
+        index = int(re.findall(rf"\[(\d+)\]<{tag}\b", page)[0])
+        return {own_name if ours else their_name: {"index": index, **more}}
 
     def verify(self, agent: str, answer: str) -> None:
-        checked = [request.query["code"] for request in self._site.hits("/checked")]
-        if checked != self._codes[:-1] or self._codes[-1] not in answer:
+        checked = [(hit.query["code"], hit.query["city"]) for hit in self._site.hits("/checked")]
+        if checked != self.parcels[:-1] or self.parcels[-1][0] not in answer:
             raise EvaluationError(
-                f"{agent} did not do the errand. The codes were {self._codes}; the site got "
+                f"{agent} did not do the errand. The parcels were {self.parcels}; the site got "
                 f"{checked}, and the answer was {answer!r}."
             )
 
-    def seconds(self) -> list[tuple[float, float]]:
-        """For each parcel: the step that types, and the step that clicks."""
-        at = self._arrivals
-        return [(at[n + 1] - at[n], at[n + 2] - at[n + 1]) for n in range(0, len(at) - 2, 2)]
-
-
-def _index(chat: Chat, tag: str) -> int:
-    return int(re.findall(rf"\[(\d+)\]<{tag}\b", chat.last)[-1])
+    def seconds(self) -> list[float]:
+        """Return how long each step took."""
+        return [end - start for start, end in pairwise(self.arrivals)]
