@@ -21,10 +21,10 @@ from ...tools.procedures.lessons import TakenAction
 from ...tools.procedures.surface import Surface
 from ...tools.procedures.traces import would_send
 from ..context import RunContext
-from ..perform import perform
 from ..records import place_of
 from .acting import for_row, keep_page
 from .approving import covers
+from .first_page import open_first_page
 from .running import Lane, RunningJob, running_job
 from .words import say
 
@@ -73,8 +73,8 @@ async def assign_row(
         journal.close_row(hand.task, row)
     await (surface.hand_over() if handed.actions else surface.begin(blank=True))
     problem = hand.stuck if hand and handed.actions else None
-    if not (handed.actions or cut_off or after_advice or empty_cells(own)):
-        handed.actions = await _open_as_usual(context, running, surface, place_of(task))
+    if not (handed.actions or cut_off or after_advice):
+        handed.actions = await open_first_page(context, running, surface, place_of(task))
     await surface.environment.save()
     told = prompt(
         "row",
@@ -99,23 +99,6 @@ def _respelt(cell: Cell) -> str:
     """Return a date in ISO form if its source spells it otherwise, as in 03/04/2026."""
     day = formatted(cell, "date")
     return "" if cell.text.startswith(day) else day
-
-
-async def _open_as_usual(
-    context: RunContext, running: RunningJob, surface: Surface, at: Place
-) -> list[TakenAction]:
-    """Open the page on which every row has begun, which saves the model a step."""
-    usual = running.knowledge.usual_opening() if surface.may_change else None
-    if usual is None:
-        return []
-    action = for_row(
-        running.actions[usual.call.name], context, running, surface, sends=False, by_code=True
-    )
-    place = Place(f"{at.task}-opening", 1, row=at.row)
-    result = await perform(context, surface.environment, action, usual.call, place, None)
-    context.journal.close_row(place.task, place.row)
-    opened = isinstance(result, Performed) and not result.error
-    return [usual.model_copy(update={"page": -1})] if opened else []
 
 
 async def row_context(context: RunContext, task: SubTask) -> RunContext:

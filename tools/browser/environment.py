@@ -244,7 +244,8 @@ class BrowserEnvironment(Environment):
         offered = await self._actions() if self._actions else []
         opener = next(a for a in offered if a.traits.effect == "opens" and a.needs is None)
         call = Call(name=opener.name, arguments={"url": address})
-        if self.tabs.current or self.session.spent.use_of(address):
+        shows_a_page = self.tabs.current and self.tabs.current.url != "about:blank"
+        if shows_a_page or self.session.spent.use_of(address):
             return None
         try:
             await self.scope.guard.check(address)
