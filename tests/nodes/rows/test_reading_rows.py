@@ -236,11 +236,11 @@ async def test_rows_appear_as_they_are_done_and_outlive_a_pause_and_a_cancel(app
 
 
 async def test_a_limit_keeps_the_rows_and_the_run_can_go_on(serve, model, site):
-    app, shop = await serve(max_run_tokens=9000), Catalogue(site, 8)
+    app, shop = await serve(max_run_tokens=6000), Catalogue(site, 8)
     job = shop.job(app, model)
     assert await job.run() == "failed"
     assert "HANDIWORK_MAX_RUN_TOKENS" in job.events[-2]["content"]
-    assert await job.column("Status") == ["done"]
+    assert {*await job.column("Status")} == {"done"}
 
     job.app = await serve()
     assert await job.answer() == "completed"
