@@ -127,7 +127,8 @@ async def test_html_and_script_from_a_page_a_model_or_a_user_stay_text(app, mode
         f"<tr><td>{text}<td>38<tr><td>Coffee<td>45</table>"
     )
     cast = Cast(
-        planner=[delegate("browser", markdown)],
+        # With two addresses in the sub-task, code opens neither.
+        planner=[delegate("browser", f"{markdown} {site.url}/")],
         browser=[go(site.url), collect("Prices"), {"ask_human": {"question": markdown}}],
         summary=markdown,
     )
@@ -146,8 +147,7 @@ async def test_html_and_script_from_a_page_a_model_or_a_user_stay_text(app, mode
     await page.get_by_role("tab", name="Data").click()
     await page.locator(".grid td button").first.click()
     await expect(page.locator(".receipt blockquote mark")).to_have_text(nasty)
-    thought = ".thought:not(:empty)"  # Code opened the address, and thought nothing.
-    for part in (".said", ".entry", ".strategy", ".goal", thought, ".answer", ".grid th"):
+    for part in (".said", ".entry", ".strategy", ".goal", ".thought", ".answer", ".grid th"):
         await expect(page.locator(part).first).to_contain_text(nasty)
     active = "body script, [onerror], .thread img, [href^=javascript i]"
     assert (await page.locator(active).count(), site.hits("/pixel")) == (0, [])
