@@ -10,10 +10,12 @@ from urllib.parse import parse_qsl
 import openpyxl
 import pytest
 
+from handiwork.llm.presets import LOCAL
 from handiwork.tools.browser import login
 from handiwork.tools.browser.chromium import Chromium
 from support.callers import call, mcp_over_http
 from support.cast import Cast, click, collect, delegate, done, fill, go, newest_dataset, step
+from support.gguf import publish, tiny_model
 from support.http import Response
 from support.manual import Page, printed_file
 from support.product import COMMAND, environment, until
@@ -184,6 +186,7 @@ class PersonSigningIn(Chromium):
             yield context
 
 
+@pytest.mark.thorough
 async def test_use_a_signed_in_site(read, model, site, monkeypatch):
     guide, orders = read("login"), table("Open orders", ("Order", "Sum"), ("A", 5), ("B", 7))
     form = """<form method=post action=/login><input name=user aria-label=User>
@@ -211,6 +214,21 @@ async def test_use_a_signed_in_site(read, model, site, monkeypatch):
     assert "(2 rows)" in await guide.type("run")
     assert sum(hit.method == "POST" for hit in site.hits("/login")) == 2
     assert not any("s3same" in chat.text for chat in model.chats)
+    guide.assert_finished()
+
+
+@pytest.mark.thorough
+async def test_let_handiwork_run_a_model(read, site, monkeypatch, tmp_path):
+    guide = read("docs/guides/local.md", "Let Handiwork run the model")
+    for name in ("HANDIWORK_BASE_URL", "HANDIWORK_API_KEY", "HANDIWORK_MODEL", "HF_HUB_OFFLINE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
+    repository, _, quantisation = LOCAL.model.partition(":")
+    publish(site, repository, {f"tiny-{quantisation}.gguf": tiny_model()})
+    assert f"ok    model: {repository}" in await guide.type("doctor")
+    Path("models").mkdir()
+    Path("models/mine.gguf").write_bytes(tiny_model())
+    assert "mine.gguf" in await guide.type("doctor")
     guide.assert_finished()
 
 
