@@ -1,6 +1,6 @@
 """The engine is the one interface that the API, the CLI and the SDK are thin layers over.
 
-docs/engine.md lists what it offers.
+runs/README.md lists what it offers.
 """
 
 import asyncio

@@ -11,12 +11,16 @@ from typer.testing import CliRunner
 
 from handiwork.cli.main import app as command_line
 from handiwork.domain.settings import Settings
+from handiwork.graph.main import build_graph
+from handiwork.nodes.agents import REACT_AGENTS, RENDERERS
 from support.cast import Cast, done
 from support.manual import ROOT, blocks, commands
 from support.product import START, environment
 
 NOTES = [
-    note for folder in ("api", "domain", "runs", "tools") for note in (ROOT / folder).rglob("*.md")
+    note
+    for folder in ("api", "domain", "nodes", "runs", "tools")
+    for note in (ROOT / folder).rglob("*.md")
 ]
 PAGES = {
     page: page.read_text(encoding="utf-8")
@@ -63,6 +67,8 @@ def test_every_command_and_option_in_an_example_exists():
     assert inline and typed
     for example in (*inline, *typed):
         command, words = typer.main.get_command(command_line), example[1:]
+        if example[0] == "scripts/start":  # This flag is the script's own.
+            words = [word for word in words if word != "--local"]
         while hasattr(command, "commands") and words and words[0][0].isalpha():
             command = command.commands[words.pop(0)]
         options = {name for p in command.params for name in (*p.opts, *p.secondary_opts)}
@@ -103,3 +109,31 @@ def test_every_link_leads_somewhere():
 @pytest.mark.parametrize("readme", ["README.md", "README.zh.md"])
 def test_a_readme_leads_to_every_page(readme):
     assert set(ROOT.glob("docs/**/*.md")) <= {target for target, _ in links_of(ROOT / readme)}
+
+
+def nodes_named(cell):
+    groups = {"an agent": REACT_AGENTS, "a renderer": RENDERERS, "END": ["__end__"]}
+    return [node for name in cell.split(", ") for node in groups.get(name, [name.strip("`")])]
+
+
+def test_the_architecture_has_the_edges_of_the_graph():
+    main = build_graph()
+    inner = dict(main.get_subgraphs())
+    graphs = {
+        "The main graph": main,
+        "The loop": inner["browser"],
+        "Every row": inner["rows"],
+        "A procedure": inner["procedure"],
+    }
+    for heading, graph in graphs.items():
+        section = PAGES[ROOT / "docs/architecture.md"].split(f"### {heading}\n")[1].split("\n#")[0]
+        _, *rows = re.findall(r"^\| (.*?) \| .* \| (.*?) \|$", section, re.M)
+        told = {(a, b) for row in rows for a in nodes_named(row[0]) for b in nodes_named(row[1])}
+        edges = {(edge.source, edge.target) for edge in graph.get_graph().edges}
+        assert told == {edge for edge in edges if edge[0] != "__start__"}, heading
+
+
+def test_the_files_that_the_architecture_names_exist():
+    named = re.findall(r"`((?:\w+/)+(?:\w+\.py)?)`", PAGES[ROOT / "docs/architecture.md"])
+    assert named
+    assert [path for path in named if not (ROOT / path).exists()] == []
