@@ -58,16 +58,17 @@ class Measured:
         return [*(f"{count:,}" for count in counts), f"{self.seconds:.1f}"]
 
     def curve(self) -> list[list[str]]:
+        """Give the peak so far at several points, since a tab's memory rises and falls."""
         reading = [each for each in self.memory if each.pages < len(self.shop.served)]
-        points = {
-            f"{share * self.pages:,.0f} pages": min(
-                reading, key=lambda each: abs(each.pages - share * self.pages)
-            )
+        spans = {
+            f"{share * self.pages:,.0f} pages": [
+                each for each in reading if each.pages <= share * self.pages
+            ]
             for share in _SHARES
-        }
-        points["Peak, with the result"] = Sample(*map(max, zip(*self.memory, strict=True)))
+        } | {"the answer": self.memory}
+        points = {name: Sample(*map(max, zip(*span, strict=True))) for name, span in spans.items()}
         return [
-            ["Memory in MB", *points],
+            ["Peak MB up to", *points],
             ["Server", *(f"{each.server / 2**20:.0f}" for each in points.values())],
             ["Browser and driver", *(f"{each.browser / 2**20:.0f}" for each in points.values())],
         ]

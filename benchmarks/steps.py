@@ -43,7 +43,8 @@ class Results:
 async def measure(rounds: int, parcels: int, *, with_peer: bool) -> Results:
     results, browser = Results(), await find_browser(Settings())
     async with AsyncExitStack() as stack:
-        site, model = (stack.enter_context(closing(each)) for each in (Site(), ScriptedModel()))
+        site = stack.enter_context(closing(Site()))
+        model = stack.enter_context(closing(ScriptedModel()))
         server = await stack.enter_async_context(serve(model))
 
         async def ours(errand: Errand) -> str:
