@@ -65,7 +65,7 @@ async def _judge(state: RunState, context: RunContext, batch: list[FinishedTask]
     faults = [fault for task, _ in batch for fault in failed_writes(context, task["id"])]
     evidence = faults + dataset_doubts(context, datasets)
     sound = not faults and all(each.report.success for each in batch)
-    assessment = context.say("examined", datasets=len(datasets), count=len(evidence))
+    assessment = context.say("examined", count=len(evidence))
     if sound:
         assessment += " " + context.say("unreviewed")
     by_code = Verdict(

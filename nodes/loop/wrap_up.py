@@ -31,7 +31,8 @@ async def wrap_up(state: LoopState, context: RunContext) -> dict[str, Any]:
     except SETBACKS:
         earlier = context.journal.get(Decision, place_of(task, steps))
         decision = Decision(thought=earlier.thought if earlier else Thought(), calls=[])
-    ending = _ending(decision, next(each for each in actions if each.name == done.name))
+    ends = next(each for each in actions if each.name == done.name)
+    ending = _ending(decision, ends, is_solo=bool(context.profile.solo))
     success = ending["success"] and not stuck
     if context.profile.solo and not success:  # As a warning, it is not taken for the agent's claim.
         await context.warn(reason, steps)
@@ -39,8 +40,9 @@ async def wrap_up(state: LoopState, context: RunContext) -> dict[str, Any]:
     return await hand_over(context, task, steps, success=success, text=text)
 
 
-def _ending(decision: Decision, ends: Action) -> dict[str, Any]:
+def _ending(decision: Decision, ends: Action, *, is_solo: bool) -> dict[str, Any]:
     """A `done` that follows other actions counts on them, and they are not run."""
     if decision.calls and decision.calls[0].name == ends.name:
         return ends.validate(decision.calls[0].arguments)
-    return {"success": False, "text": decision.thought.memory}
+    # Its notes are for the planner alone, and an agent that works alone answers the user.
+    return {"success": False, "text": "" if is_solo else decision.thought.memory}
