@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from ..domain.errors import ConfigError, StorageError
+from ..domain.errors import StorageError
 from ..domain.settings import Settings
 from ..runs.home import Home
 from .errors import problem
@@ -22,13 +22,6 @@ SESSION_PATH = "/api/v1/session"
 
 # Following a link to one of these from another site starts no work and tells that site nothing.
 _LINKABLE = ("/content/", "/docs")
-
-
-def require_token_beyond_loopback(settings: Settings) -> None:
-    if not settings.on_loopback and not settings.token:
-        raise ConfigError(
-            f"Listening on {settings.host} lets other machines in. Set HANDIWORK_TOKEN first."
-        )
 
 
 def allowed_origins(settings: Settings) -> list[str]:

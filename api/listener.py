@@ -8,6 +8,10 @@ from ..domain.settings import Settings
 
 
 def listen(settings: Settings) -> socket.socket:
+    if not settings.on_loopback and not settings.token:
+        raise ConfigError(
+            f"Listening on {settings.host} lets other machines in. Set HANDIWORK_TOKEN first."
+        )
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         listener = socket.create_server((settings.host, settings.port), family=family, backlog=2048)

@@ -12,7 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, Gauge, generate_latest
 from ..domain.runs import Status
 from ..runs.engine import Engine
 from . import health
-from .access import AccessControl, require_token_beyond_loopback
+from .access import AccessControl
 from .deps import AppEngine
 from .listener import listen
 
@@ -43,7 +43,6 @@ class _Server(uvicorn.Server):
 async def serving_metrics(engine: Engine) -> AsyncIterator[None]:
     """`/metrics` and `/healthz` alone, under the same access rules as on the server."""
     settings = engine.settings
-    require_token_beyond_loopback(settings)
     app = FastAPI(openapi_url=None)
     app.state.engine = engine
     app.include_router(router)

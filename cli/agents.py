@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from pydantic import ValidationError
 
 from ..domain.errors import InvalidInput
-from ..domain.profiles import Profile
 from .common import out, printable, with_home
 
 if TYPE_CHECKING:
+    from ..domain.profiles import Profile
     from ..runs.home import Home
 
 app = typer.Typer(help="Agent profiles, which `--agent` names.", no_args_is_help=True)
@@ -42,7 +41,11 @@ def remove(agent: str) -> None:
     with_home(lambda home: home.agents.remove(agent))
 
 
-def _read(file: Path) -> list[Profile]:
+def _read(file: Path) -> list["Profile"]:
+    from pydantic import ValidationError
+
+    from ..domain.profiles import Profile
+
     try:
         tables = tomllib.loads(file.read_text(encoding="utf-8-sig")).get("agents")
     except ValueError as error:

@@ -12,15 +12,20 @@ from ..domain.settings import Settings
 from ..runs.answers import typed_answer
 from ..runs.engine import Engine
 from ..runs.opening import open_engine
+from ..tools.browser.chromium import Chromium
 from .common import err, out, printable
 from .display import show_event, show_outcome
 
 
 async def follow(
-    settings: Settings, begin: Callable[[Engine], Awaitable[Run]], *, as_json: bool
+    settings: Settings,
+    begin: Callable[[Engine], Awaitable[Run]],
+    *,
+    as_json: bool,
+    chromium: Chromium | None = None,
 ) -> int:
     """The exit status: 0 only for a completed run."""
-    async with open_engine(settings) as engine:
+    async with open_engine(settings, chromium=chromium) as engine:
         interrupted = _on_interrupt()
         run = await begin(engine)
         if not as_json:

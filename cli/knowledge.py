@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from ..domain.errors import InvalidInput
-from ..domain.files import safe_name
 from .common import AsJson, err, out, print_line, printable, with_home
 
 if TYPE_CHECKING:
@@ -112,6 +111,8 @@ def _warn(warnings: Iterable[str]) -> None:
 
 def _files(paths: list[Path]) -> dict[str, Path]:
     """By document name, which for a file in a folder is its path there."""
+    from ..domain.files import safe_name
+
     files: dict[str, Path] = {}
     for given in paths:
         named = _in_folder(given) if given.is_dir() else [(given.name, given)]

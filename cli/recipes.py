@@ -11,9 +11,6 @@ import typer
 
 from ..domain.errors import InvalidInput
 from ..domain.language import Language
-from ..domain.recipes import MAX_RECIPE_BYTES, Saved
-from ..domain.runs import Run
-from ..domain.views import RecipeSummary
 from .common import (
     AsJson,
     Headed,
@@ -29,6 +26,8 @@ from .common import (
 )
 
 if TYPE_CHECKING:
+    from ..domain.recipes import Saved
+    from ..domain.runs import Run
     from ..runs.engine import Engine
     from ..runs.home import Home
 
@@ -55,7 +54,7 @@ def replay(
 ) -> None:
     """Do a recipe again on the live site, with no model."""
 
-    async def begin(engine: "Engine") -> Run:
+    async def begin(engine: "Engine") -> "Run":
         from ..runs.recipes.requests import request_for
 
         saved = await _find(engine, recipe)
@@ -85,14 +84,18 @@ def demo(
     """Replay a shipped recipe on a bundled site. Needs no key and no network."""
     started: list[Run] = []
 
-    async def begin(engine: "Engine") -> Run:
+    async def begin(engine: "Engine") -> "Run":
         started.append(await engine.start_demo(_language(language), pairs(values)))
         return started[0]
 
     async def main() -> int:
-        from .follow import follow
+        from ..runs.head_start import browser_ahead
 
-        return await follow(configure(headed=headed or None), begin, as_json=as_json)
+        settings = configure(headed=headed or None)
+        async with browser_ahead(settings) as chromium:
+            from .follow import follow
+
+            return await follow(settings, begin, as_json=as_json, chromium=chromium)
 
     async def chart(home: "Home") -> Path:
         run = await home.reader.detail(started[0].id)
@@ -116,7 +119,7 @@ def save(
 ) -> None:
     """Save a completed run as a recipe, or a repaired replay as its recipe's next version."""
 
-    async def main(home: "Home") -> Saved:
+    async def main(home: "Home") -> "Saved":
         found = await full_run_id(home, run_id)
         return await home.recipes.save_run(found, name, pairs(values), replace=replace)
 
@@ -126,6 +129,8 @@ def save(
 @manage.command("list")
 def list_recipes(as_json: AsJson = False) -> None:
     """List recipes, with their parameters and the steps that need a model."""
+    from ..domain.views import RecipeSummary
+
     for saved in with_home(lambda home: home.recipes.all()):
         if as_json:
             print_line(RecipeSummary.of(saved).model_dump_json(by_alias=True))
@@ -170,7 +175,7 @@ def remove(name: str) -> None:
     with_home(lambda home: home.recipes.remove(name))
 
 
-async def _find(home: "Home", recipe: str) -> Saved:
+async def _find(home: "Home", recipe: str) -> "Saved":
     path = Path(recipe)
     is_path = path.suffix or path.name != recipe
     if is_path and not await home.recipes.has(recipe):
@@ -179,6 +184,8 @@ async def _find(home: "Home", recipe: str) -> Saved:
 
 
 def _read(path: Path) -> bytes:
+    from ..domain.recipes import MAX_RECIPE_BYTES
+
     try:
         with path.open("rb") as file:
             return file.read(MAX_RECIPE_BYTES + 1)
@@ -186,7 +193,9 @@ def _read(path: Path) -> bytes:
         raise InvalidInput("recipe", f"cannot read {path}: {error.strerror}") from None
 
 
-def _show(saved: Saved) -> None:
+def _show(saved: "Saved") -> None:
+    from ..domain.views import RecipeSummary
+
     about = RecipeSummary.of(saved)
     out.print(f"{about.name} (version {about.version}, {about.steps} steps)", style="bold")
     lines = [" ".join(about.errand.split())[:200]]

@@ -10,12 +10,11 @@ from zoneinfo import ZoneInfo
 import typer
 
 from ..domain.errors import InvalidInput
-from ..domain.runs import checked
-from ..domain.schedules import ScheduleChange, ScheduleRequest, ScheduleView
 from .common import AsJson, configure, finish, out, print_line, printable, with_home
 from .schedule_flags import FLAG_OF_FIELD, ScheduleFlags, with_schedule_flags
 
 if TYPE_CHECKING:
+    from ..domain.schedules import ScheduleView
     from ..runs.schedules.manage import Schedules
 
 T = TypeVar("T")
@@ -40,8 +39,10 @@ def add(
     **flags: Any,
 ) -> None:
     """Create a schedule."""
+    from ..domain.runs import checked
+    from ..domain.schedules import ScheduleRequest
 
-    def create(book: "Schedules", terms: dict[str, Any]) -> Awaitable[ScheduleView]:
+    def create(book: "Schedules", terms: dict[str, Any]) -> Awaitable["ScheduleView"]:
         return book.create(checked(ScheduleRequest, cron=cron, message=task, **terms))
 
     _save(ScheduleFlags(**flags), create)
@@ -59,8 +60,10 @@ def edit(
     **flags: Any,
 ) -> None:
     """Change what is given. A flag that can be repeated replaces its whole list."""
+    from ..domain.runs import checked
+    from ..domain.schedules import ScheduleChange
 
-    def change(book: "Schedules", terms: dict[str, Any]) -> Awaitable[ScheduleView]:
+    def change(book: "Schedules", terms: dict[str, Any]) -> Awaitable["ScheduleView"]:
         wanted = checked(ScheduleChange, cron=cron, message=task, **terms)
         given = wanted.model_dump(by_alias=True, exclude_unset=True)
         known = [field.alias for field in ScheduleChange.model_fields.values()]
@@ -72,9 +75,9 @@ def edit(
 
 
 def _save(
-    flags: ScheduleFlags, save: Callable[["Schedules", dict[str, Any]], Awaitable[ScheduleView]]
+    flags: ScheduleFlags, save: Callable[["Schedules", dict[str, Any]], Awaitable["ScheduleView"]]
 ) -> None:
-    async def main() -> ScheduleView:
+    async def main() -> "ScheduleView":
         from ..runs.opening import open_engine
         from ..runs.schedules.manage import Schedules
 
@@ -171,7 +174,7 @@ def _with_schedules(work: Callable[["Schedules"], Awaitable[T]]) -> T:
     return finish(main())
 
 
-def _show(schedule: ScheduleView, *, as_json: bool) -> None:
+def _show(schedule: "ScheduleView", *, as_json: bool) -> None:
     if as_json:
         print_line(schedule.model_dump_json(by_alias=True))
         return

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..domain.errors import InvalidInput
-from ..domain.runs import Answer, ResumeRequest, Run, RunRequest, checked
 from .common import AsJson, Headed, RunId, configure, finish, full_run_id
 
 if TYPE_CHECKING:
+    from ..domain.runs import Run
     from ..runs.engine import Engine
 
 app = typer.Typer()
@@ -33,6 +33,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Do an errand."""
+    from ..domain.runs import RunRequest, checked
 
     async def main() -> int:
         request = checked(
@@ -45,7 +46,7 @@ def run(
             resultSchema=schema and _read_json(schema),
         )
 
-        async def begin(engine: "Engine") -> Run:
+        async def begin(engine: "Engine") -> "Run":
             from .offer import offer_model
 
             if not as_json:
@@ -73,8 +74,9 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Continue a run that was interrupted, failed, or waits for you."""
+    from ..domain.runs import Answer, ResumeRequest
 
-    async def begin(engine: "Engine") -> Run:
+    async def begin(engine: "Engine") -> "Run":
         found = await engine.reader.get(await full_run_id(engine, run_id))
         request = ResumeRequest(answer=answer)
         if question or allow_form or approve is not None:

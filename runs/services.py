@@ -32,7 +32,7 @@ class _Profiles(Profiles):
 
 
 class Services:
-    def __init__(self, settings: Settings, store: Store) -> None:
+    def __init__(self, settings: Settings, store: Store, chromium: Chromium | None = None) -> None:
         self.given = settings
         """These settings come from flags, the environment and files alone."""
         self.preferences = Preferences()
@@ -40,7 +40,7 @@ class Services:
         """These settings are in force: `given`, completed with `preferences`."""
         self.store = store
         self.profiles: Profiles = _Profiles(store, self.refresh)
-        self.chromium = Chromium(settings)
+        self.chromium = chromium or Chromium(settings)
         self.live: dict[str, RunContext] = {}
         """This process holds the browsers of these runs, by id, whether they work or wait."""
         self.actions: Sequence[Action] = ()
@@ -104,11 +104,13 @@ def _borrows_address(choice: dict[str, Any]) -> bool:
 
 
 @asynccontextmanager
-async def open_services(settings: Settings) -> AsyncIterator[Services]:
+async def open_services(
+    settings: Settings, chromium: Chromium | None = None
+) -> AsyncIterator[Services]:
     if settings.tiktoken:
         warm_up()
     async with open_store(settings) as store:
-        services = Services(settings, store)
+        services = Services(settings, store, chromium)
         try:
             with suppress(ConfigError):  # a lost key is reported by the first run that needs it
                 await services.refresh()

@@ -10,11 +10,19 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Insert, Table, create_engine, event, func, make_url, select
+from sqlalchemy import (
+    URL,
+    Connection,
+    Insert,
+    Table,
+    create_engine,
+    event,
+    func,
+    inspect,
+    make_url,
+    select,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
@@ -125,11 +133,7 @@ class Database:
         """Bring the tables up to date in one transaction, so that a failure changes nothing."""
         try:
             with FileLock(f"{self.url.database}.lock") if self.is_sqlite else nullcontext():
-                self._transact("BEGIN IMMEDIATE", lambda c: _upgrade(c, cipher))
-        except CommandError as error:
-            raise ConfigError(
-                f"The database at {self.url} was written by a newer Handiwork. Upgrade. ({error})"
-            ) from None
+                self._transact("BEGIN IMMEDIATE", lambda c: _upgrade(c, cipher, self.url))
         except (DBAPIError, OSError, StorageError) as error:
             cause = getattr(error.__cause__, "orig", None) or getattr(error, "orig", error)
             raise ConfigError(f"Cannot open the database at {self.url}: {cause}") from None
@@ -159,8 +163,28 @@ def _prepare_sqlite(connection: Any, _record: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
-def _upgrade(connection: Connection, cipher: Cipher) -> None:
+def _upgrade(connection: Connection, cipher: Cipher, url: URL) -> None:
     one_at_a_time(connection, "handiwork migrations")
+    if _is_current(connection):
+        return
+    # Importing Alembic is slow, and most starts do not need it.
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
     config = Config(attributes={"connection": connection, "cipher": cipher})
     config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")
+    try:
+        command.upgrade(config, "head")
+    except CommandError as error:
+        raise ConfigError(
+            f"The database at {url} was written by a newer Handiwork. Upgrade. ({error})"
+        ) from None
+
+
+def _is_current(connection: Connection) -> bool:
+    """A migration's file name starts with its revision, and revisions count up."""
+    newest = max(path.name[:4] for path in _MIGRATIONS.glob("versions/[0-9]*.py"))
+    if not inspect(connection).has_table("alembic_version"):
+        return False
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() == newest

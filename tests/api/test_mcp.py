@@ -189,5 +189,5 @@ async def test_a_person_may_decide_after_the_call_has_returned(serve, model, sit
 
 @pytest.mark.thorough
 def test_the_server_starts_without_either_protocols_libraries():
-    code = "import sys, handiwork.api.server; print({'mcp', 'a2a', 'smtplib'} & {*sys.modules})"
+    code = "import sys, handiwork.api.running; print({'mcp', 'a2a', 'smtplib'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -15,6 +15,7 @@ import psutil
 from .product import ServerProcess, environment, until
 
 _PRELOADED = [
+    "handiwork.api.running",
     "handiwork.api.server",
     "handiwork.cli.main",
     "handiwork.llm.connection",
