@@ -28,7 +28,7 @@ _END_STALLED = text("""
       AND state_change < clock_timestamp() - make_interval(secs => :seconds)
       AND (
         starts_with(application_name, :application || ' post ')
-        OR pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted)
+        OR application_name = :locks AND pid IN (SELECT pid FROM pg_locks)
         OR pid IN (
           SELECT unnest(pg_blocking_pids(pid)) FROM pg_stat_activity WHERE wait_event_type = 'Lock'
         )
@@ -138,7 +138,7 @@ async def end_stalled_connections(database: Database, seconds: float) -> int:
 
     `idle_in_transaction_session_timeout` misses one that froze in the middle of a pipeline.
     """
-    values = {"application": APPLICATION, "seconds": seconds}
+    values = {"application": APPLICATION, "locks": _LOCKS, "seconds": seconds}
     return await database.read(lambda c: len(c.execute(_END_STALLED, values).all()))
 
 

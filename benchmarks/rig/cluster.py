@@ -20,7 +20,7 @@ from tests.support.product import COMMAND, ServerProcess, environment, until
 from .bench import PAGE, SETTINGS, Bench
 
 _CLICKS = 3
-_THINKING_SECONDS = (0, 2)
+_THINKING_SECONDS = (0, 1)
 
 
 def _start(stack: AsyncExitStack, *command: str, env: dict[str, str] | None = None) -> None:

@@ -92,10 +92,13 @@ async def test_a_partition_repeats_no_write(link, serve, workers, contents, mode
     await first.reaches("handiwork_runs_held", 0)
     assert await contents(app) == before
 
-    second.send_signal(signal.SIGKILL)
+    # The first worker takes runs again only when it has finished with the old one.
+    second.send_signal(signal.SIGTERM)
+    await until(lambda: second.poll() is not None)
     model.script = Cast()
     assert (await app.run(agent="tools")).status == "completed"
     assert len(site.hits("/order")) == 1
+    assert {*before["vault"]} <= {*(await contents(app))["vault"]}, "it saved its older cookies"
 
 
 @pytest.mark.thorough
