@@ -48,15 +48,17 @@ async def crowd(runs: int, listeners: int) -> bool:
     async with warm_server(runs) as bench:
         idle, _ = await bench.idle_footprint()
         bench.model.script = Cast(browser=bench.script(hold, *[click("Count")] * 7))
+        began = time.time()
         ids = [await bench.server.client.begin(agent="browser") for _ in range(runs)]
         heard = [Heard(ids[number % runs]) for number in range(listeners)]
         listening = asyncio.create_task(bench.listen(heard))
         await until(lambda: len(arrived) >= runs and all(heard), 300)
+        print(f"crowd: every page was open after {time.time() - began:.0f} s", flush=True)
         busy, processes = bench.footprint()
         released = time.time()
         release.set()
         errors = await listening
-        print(f"crowd: all runs ended {time.time() - released:.0f} s after they were let go")
+        print(f"  all runs ended {time.time() - released:.0f} s after they were let go")
         passed = await bench.audit(heard, errors)
     print(f"  event delay at full speed: {percentiles(delays(heard, released, time.time()))}")
     print(f"  {(busy - idle) / runs:.0f} MB a run above {idle:.0f} MB idle; {processes} processes")

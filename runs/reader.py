@@ -14,6 +14,7 @@ from ..domain.settings import Settings
 from ..domain.usage import Usage
 from ..domain.views import DatasetSummary, FileView, RunDetail, RunSummary, UsageView
 from ..nodes.rows.unfinished import draft, draft_outlines
+from ..store.events import Watch
 from ..store.store import Store
 from .ending import End, EndNotRecorded, record_end
 from .unrecorded import ending_events, outage_event
@@ -92,8 +93,9 @@ class RunReader:
 
     async def follow(self, run_id: str, after: int = 0) -> AsyncIterator[Logged]:
         """Yield every event after that one, once and in order, until the log's end."""
-        log, run = self._store.events, None
+        log, session_id = self._store.events, ""
         try:
+            session_id = await self._session_of(run_id)
             while True:
                 watch = log.watch(run_id)
                 tail = await log.after(run_id, after)
@@ -102,17 +104,34 @@ class RunReader:
                     after = event.seq
                 if tail.closed or (log.leaving and not tail.more):
                     return
-                if not tail.more and not await watch.wait(_POLL_SECONDS):
-                    log.wake(run_id)  # one follower's patience ends for all, who then share a read
-                    run = await self._store.runs.get(run_id)
-                    if run.last_seq <= after:  # otherwise there are events to pass on first
-                        await self._settled(run)
+                if not tail.more:
+                    await self._wait(watch, run_id, after)
         except EndNotRecorded as error:
             for event in ending_events(error.run, str(error)):
                 if event.seq > after:
                     yield event
         except StorageError as error:
-            yield outage_event(run_id, run.request.session_id if run else "", after, str(error))
+            yield outage_event(run_id, session_id, after, str(error))
+
+    async def _wait(self, watch: Watch, run_id: str, after: int) -> None:
+        """Wait for a change. Followers who are at the same place cost no more than one."""
+        if after in watch.polled:
+            await watch.fired.wait()
+            if failure := watch.polled[after]:
+                raise failure
+            return
+        watch.polled[after] = None
+        try:
+            while not await watch.wait(_POLL_SECONDS) and not self._store.events.leaving:
+                run = await self._store.runs.get(run_id)
+                if run.last_seq > after or (await self._settled(run)).status not in ACTIVE:
+                    return
+        except StorageError as error:
+            watch.polled[after] = error
+            raise
+        finally:
+            if not watch.fired.is_set():  # If this follower has hung up, another takes its turn.
+                self._store.events.wake(run_id)
 
     async def _session_of(self, run_id: str) -> str:
         return (await self._store.runs.get(run_id)).request.session_id

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
-from ..domain.errors import NotFound, Superseded
+from ..domain.errors import NotFound, StorageError, Superseded
 from ..domain.events import Event, Logged, Note
 from ..domain.runs import ACTIVE, Signal
 from .database import Database, now_ms
@@ -54,6 +54,8 @@ class Watch:
     def __init__(self) -> None:
         self.fired = asyncio.Event()
         self.reads: dict[int, asyncio.Future[Tail]] = {}
+        self.polled: dict[int, StorageError | None] = {}
+        """One follower polls for all at its place in the log, and leaves any failure here."""
 
     async def wait(self, seconds: float) -> bool:
         """Whether it fired. Another process's changes may only show by reading again."""

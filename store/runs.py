@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, func, insert, select
+from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from ..domain.errors import Conflict, NotFound
@@ -18,6 +18,10 @@ from .conversations import drop_unused_titles
 from .database import Database, now_ms
 from .events import EventLog, append, last_step
 from .tables import journal, journal_row, runs, usage
+
+# Every active run is read several times a second, and building the statement is most of the cost.
+_RUN = select(runs).filter_by(id=bindparam("run"))
+_LOCKED_RUN = _RUN.with_for_update()
 
 
 class Runs:
@@ -179,8 +183,7 @@ def _same_attempt(then: Run, now: Run) -> None:
 
 
 def _get(connection: Connection, run_id: str, *, lock: bool = False) -> Run:
-    query = select(runs).filter_by(id=run_id)
-    row = connection.execute(query.with_for_update() if lock else query).mappings().first()
+    row = connection.execute(_LOCKED_RUN if lock else _RUN, {"run": run_id}).mappings().first()
     if row is None:
         raise NotFound(f"No run has the id {run_id}.")
     return Run.model_validate(dict(row))

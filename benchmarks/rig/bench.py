@@ -73,10 +73,11 @@ class Bench(NamedTuple):
             got != logs[got.followed] or [e["seq"] for e in got] != list(range(1, len(got) + 1))
             for got in heard
         )
-        print(f"  {completed} of {len(runs)} concurrent browser runs completed")
+        failed = sum(e["data"].get("error") is True for log in logs.values() for e in log)
+        print(f"  {completed} of {len(runs)} browser runs completed; {failed} actions failed")
         print(f"  {len(heard):,} listeners got {sum(map(len, heard)):,} events")
         print(f"  {errors} errors; {wrong} listeners lost or repeated an event")
-        return (completed, errors, wrong) == (len(runs), 0, 0)
+        return (completed, failed, errors, wrong) == (len(runs), 0, 0, 0)
 
     def footprint(self) -> tuple[float, int]:
         """Megabytes and processes, browser included. On Linux a shared page counts once."""

@@ -84,6 +84,8 @@ class Chromium:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._lock = asyncio.Lock()
+        self.opening_tabs = asyncio.Semaphore(min(os.cpu_count() or 1, 4))
+        """Each new tab starts a process. Dozens at once would all be taken for frozen."""
         self._running: _Running | None = None
         self._chores: set[asyncio.Future[Any]] = set()
 

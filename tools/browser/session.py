@@ -32,6 +32,7 @@ class Session:
         self.exits = AsyncExitStack()
         self.deaths = 0
         """How often the context has closed, or its browser has stopped answering."""
+        self.opening_tabs = chromium.opening_tabs
         self._chromium = chromium
         self._scope = scope
         self._shelf = scope.workspace.state

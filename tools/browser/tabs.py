@@ -55,9 +55,10 @@ class Tabs:
     async def open(self, number: int | None = None) -> Tab:
         if len(self.by_number) >= MOST_TABS:
             raise ActionError(f"{MOST_TABS} tabs are open. Close one first.")
-        context = await self._session.context()
-        tab = self._watch(await Gate().race(context.new_page(), 60))
-        await self._add(tab, number)
+        async with self._session.opening_tabs:
+            context = await self._session.context()
+            tab = self._watch(await Gate().race(context.new_page(), 60))
+            await self._add(tab, number)
         return tab
 
     async def close(self, tab: Tab) -> None:
