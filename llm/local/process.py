@@ -4,6 +4,7 @@ It reads a pickled `(Launch, key)` from standard input, and ends when that pipe 
 however Handiwork ends. It writes each change of its `Status` as a line of JSON.
 """
 
+import ctypes
 import json
 import os
 import pickle
@@ -23,11 +24,15 @@ from .weights import HubModel
 _PROMPT_CACHE_MIB = 3072
 # The model leaves memory after so long without a question, and the next question loads it again.
 _IDLE_SECONDS = 1800
+_SET_PARENT_DEATH_SIGNAL = 1
 
 
 def main() -> None:
     # Ctrl-C is for Handiwork, which first stops its runs where they can be resumed.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform == "linux":
+        # No Python thread runs while a model loads, so the pipe alone would be noticed late.
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     launch, key = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_parent).start()
     reports = os.dup(1)

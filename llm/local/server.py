@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterable
+from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -54,19 +55,13 @@ class LocalServer:
         self.status = Status("loading")
         self._launch = launch
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (`stop` closes it)
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.process"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            env=_DEFAULT_VARIABLES | dict(os.environ),
-            bufsize=0,
-        )
+        started: Future[subprocess.Popen[bytes]] = Future()
+        self._follower = threading.Thread(target=self._follow, args=(started,), daemon=True)
+        self._follower.start()
+        self._process = started.result()
         assert self._process.stdin
         with suppress(OSError):  # It has ended already, and `_follow` says why.
             self._process.stdin.write(pickle.dumps((launch, self.key)))
-        self._follower = threading.Thread(target=self._follow, daemon=True)
-        self._follower.start()
 
     async def address(self) -> str:
         """Wait until the model answers, for however long its download takes."""
@@ -84,12 +79,25 @@ class LocalServer:
             self._process.kill()
             self._follower.join()
 
-    def _follow(self) -> None:
+    def _follow(self, started: Future[subprocess.Popen[bytes]]) -> None:
+        """This thread starts the process, because Linux kills it when its parent thread ends."""
         try:
-            self._show(Status(**json.loads(line)) for line in self._process.stdout or ())
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", f"{__package__}.process"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._log,
+                env=_DEFAULT_VARIABLES | dict(os.environ),
+                bufsize=0,
+            )
+        except Exception as error:
+            return started.set_exception(error)
+        started.set_result(process)
+        try:
+            self._show(Status(**json.loads(line)) for line in process.stdout or ())
         finally:
             if self.status.stage != "failed":
-                self.status = Status("failed", error=str(self._ending()))
+                self.status = Status("failed", error=str(self._ending(process.wait())))
 
     def _show(self, statuses: Iterable[Status]) -> None:
         """Keep `status` current, and draw a download's progress on standard error."""
@@ -110,8 +118,7 @@ class LocalServer:
                     bar.update(status.done - bar.n)
                 self.status = status
 
-    def _ending(self) -> ModelError:
-        code = self._process.wait()
+    def _ending(self, code: int) -> ModelError:
         self._log.seek(0)
         log = self._log.read(_QUOTED_LOG_BYTES).decode(errors="replace")
         cause = " ".join(log.split()) or f"exit status {code}"
