@@ -42,7 +42,7 @@ async def test_an_errand_is_followed_to_its_chart_through_a_reload(app, model, s
     )
     await expect(page.locator(".step")).to_have_count(4)
     await expect(page.locator(".action q")).to_have_text("Prices")
-    await expect(page.locator(".verdict summary").first).to_contain_text("Code checked")
+    await expect(page.locator(".verdict summary").first).to_contain_text("No model judged")
     await page.locator(".file button").click()
     chart = page.frame_locator("iframe")
     await expect(chart.locator(".mark-rect.role-mark path")).to_have_count(2)
