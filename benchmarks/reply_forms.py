@@ -6,7 +6,7 @@ python -m benchmarks.reply_forms http://127.0.0.1:8080/v1
 import argparse
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -19,8 +19,9 @@ from handiwork.llm.question import Grammar, Message, Shape
 from handiwork.llm.reply import read_reply
 from handiwork.nodes.control import COMMON_ACTIONS
 from handiwork.nodes.offer import narrow
-from handiwork.nodes.output import output_shape
+from handiwork.nodes.output import Moment, output_shape
 from handiwork.prompts import prompt
+from handiwork.tools.action import Action
 from handiwork.tools.browser.actions import browser_actions
 
 ACTIONS = [*browser_actions(vision=False), *COMMON_ACTIONS]
@@ -77,12 +78,12 @@ def with_long_state(shape: Shape[Any], grammar: Grammar) -> tuple[set[Feature], 
     """The list of actions with no example, and all three parts of `current_state`."""
     state = {"current_state": (shape.schema or {})["properties"]["current_state"]}
     schema = {**grammar.schema, "properties": grammar.schema["properties"] | state}
-    guide = grammar.guide.partition("Reply with")[0] + "Reply with one line of JSON."
+    guide = "Reply with one line of JSON.\n\n" + grammar.guide[grammar.guide.index("Actions,") :]
     return NO_TOOLS, Grammar(guide, schema)
 
 
 FORMS: dict[str, Form] = {
-    "Narrowed schema enforced; list of actions, example, short state": lambda _, g: (NO_TOOLS, g),
+    "Narrowed schema enforced; list of actions, examples, short state": lambda _, g: (NO_TOOLS, g),
     "Narrowed schema enforced; list of actions, long state": with_long_state,
     "Whole schema, enforced and in the prompt": lambda *_: (NO_TOOLS, None),
     "Whole schema, in the prompt only": lambda *_: (
@@ -108,12 +109,14 @@ def messages_for(step: Step) -> list[Message]:
 
 async def ask(client: httpx.AsyncClient, form: Form, step: Step) -> tuple[bool, bool, Any]:
     """Return whether the reply could be read, whether it was right, and the usage."""
-    shape = output_shape(ACTIONS)
     present: Present = {**step.present, "tab": [1], "page": ["current"]}
-    allowed = [each for action in ACTIONS if (each := narrow(action, present))]
-    whole, narrowed = shape.grammar, output_shape(allowed).grammar
-    assert whole and narrowed and shape.schema
-    avoid, grammar = form(shape, replace(await whole(), schema=(await narrowed()).schema))
+
+    async def possible() -> list[Action]:
+        return [each for action in ACTIONS if (each := narrow(action, present))]
+
+    shape = output_shape(ACTIONS, moment=Moment("browser", step.errand, False, possible))
+    assert shape.grammar and shape.schema
+    avoid, grammar = form(shape, await shape.grammar())
     tuning = Tuning(0, 250, COMMON_SWITCHES, {}, stream=False)
     request = build_request(messages_for(step), shape, tuning, avoid, grammar)
     messages = [{"role": each.role, "content": each.text} for each in request.messages]

@@ -92,7 +92,7 @@ def build_request(
     mode = best_mode(avoid) if shape.schema is not None else None
     if grammar and mode is Feature.JSON_SCHEMA:
         shape = replace(shape, schema=grammar.schema)
-        messages = _with_instruction(messages, grammar.guide)
+        messages = _with_instruction(_retold(messages, grammar.closing), grammar.guide)
     elif shape.schema is not None and mode is not Feature.FORCED_TOOL:
         offered = mode is Feature.AUTO_TOOL
         form = prompt("reply_form", name=shape.name, schema=shape.schema, offered=offered)
@@ -151,6 +151,13 @@ def _tuning_parts(tuning: Tuning, avoid: Set[Feature]) -> dict[Feature, dict[str
     else:
         parts[Feature.UNSTREAMED] = {}
     return {feature: part for feature, part in parts.items() if feature not in avoid}
+
+
+def _retold(messages: Sequence[Message], closing: str) -> list[Message]:
+    """Make one message of the turns, in which the model's earlier replies are told in words."""
+    system = [message for message in messages if message.role == "system"]
+    text = "\n\n".join(m.retold or m.text for m in messages if m.role != "system")
+    return [*system, Message("user", f"{text}\n\n{closing}".strip(), messages[-1].image)]
 
 
 def _with_instruction(messages: Sequence[Message], text: str) -> list[Message]:

@@ -20,6 +20,8 @@ class Message:
     text: str
     image: str | None = None
     """A data: URL."""
+    retold: str = ""
+    """An earlier reply in words. A small model is told this, as it would copy the reply itself."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Grammar:
     """It stands in the prompt in the schema's place, and is the same from step to step."""
     schema: Schema
     """It allows only what can work now. No prompt holds it, so it may change at no cost."""
+    closing: str = ""
+    """It ends the prompt."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from .budget import tokens
 from .context import RunContext
 from .history import conversation
 from .offer import possible_actions
-from .output import output_shape
+from .output import Moment, output_shape
 from .records import PastStep
 
 _OVERFLOWS = 3
@@ -31,6 +31,9 @@ class Situation:
     actions: Sequence[Action]
     heard: int
     """How many of the user's inputs had come before the prompt was put together."""
+    agent: str = "planner"
+    goal: str = ""
+    """The sub-task, or nothing for whoever has the whole errand."""
     withheld: Collection[str] = ()
     """These are left out of every schema. That costs a provider's cache, so it is seldom done."""
     possible: Sequence[Action] | None = None
@@ -46,7 +49,12 @@ async def decide(context: RunContext, place: Place, situation: Situation) -> Dec
         situation.actions,
         leading=place.task == context.leading_task,
         withheld=situation.withheld,
-        possible=partial(possible_actions, context, possible, situation.present),
+        moment=Moment(
+            situation.agent,
+            situation.goal or context.clean(context.scope.goal),
+            bool(situation.steps),
+            partial(possible_actions, context, possible, situation.present),
+        ),
     )
     # A reply that was stored before the user's latest input is not used again.
     key = ReplyKey(place, f"step after input {situation.heard}" if situation.heard else "step")

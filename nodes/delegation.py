@@ -5,15 +5,17 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from ..domain.actions import ActionResult
+from ..domain.actions import ActionResult, Call
 from ..domain.errors import ActionError
-from ..domain.journal import Place, Verdict
+from ..domain.journal import Decision, Place, Verdict
 from ..domain.links import names_an_address
 from ..domain.state import SubTask
+from ..prompts import prompt
 from ..tools.action import Action, action
 from ..tools.environment import Environment
-from .agents import REACT_AGENTS, RENDERERS, on_offer
+from .agents import DRAW_ROWS, REACT_AGENTS, RENDERERS, on_offer
 from .context import RunContext
+from .control import done
 from .records import all_results, finished_tasks
 from .repeats import is_same_work, is_spent
 
@@ -60,6 +62,25 @@ def browser_for(context: RunContext, goal: str = "") -> str | None:
     offered = on_offer(context.profile, context.scope.settings)
     browsers = (name for name, agent in REACT_AGENTS.items() if agent.browses and name in offered)
     return next(browsers, None) if names_an_address(f"{goal}\n{context.scope.goal}") else None
+
+
+async def completed_plan(context: RunContext, plan: Decision) -> list[Call]:
+    """Add to a first plan what it cannot do without: the rows to draw, and the declared pages."""
+    calls, offered = [*plan.calls], on_offer(context.profile, context.scope.settings)
+    if finished_tasks(context.journal):
+        return calls
+    planned = [call.arguments["agent"] for call in calls if call.name == GENERATE_NEXT]
+    if len(calls) > 1 and calls[-1].name == done.name and calls[-1].arguments["success"] is True:
+        forgotten = [n for n in DRAW_ROWS if n in (plan.deliverables or ()) and n not in planned]
+        calls[-1:-1] = [_delegate(name, "last_render") for name in forgotten if name in offered]
+    draws = calls[0].name == GENERATE_NEXT and calls[0].arguments["agent"] in DRAW_ROWS
+    if draws and not await context.scope.workspace.datasets() and (browser := browser_for(context)):
+        calls.insert(0, _delegate(browser, "gather"))
+    return calls
+
+
+def _delegate(agent: str, goal_prompt: str) -> Call:
+    return Call(name=GENERATE_NEXT, arguments={"agent": agent, "sub_task": prompt(goal_prompt)})
 
 
 async def sub_task(

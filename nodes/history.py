@@ -29,10 +29,20 @@ def conversation(
         reply, results = turns[-1]
         turns[-1] = reply, clip(results, max(room * 3 // 4 - tokens(reply), 200))
     messages = [Message("system", system), Message("user", task)]
-    for reply, results in turns[folded:]:
-        messages += [Message("assistant", reply), Message("user", results)]
+    for step, (reply, results) in zip(steps[folded:], turns[folded:], strict=True):
+        messages += [Message("assistant", reply, retold=_retold(step)), Message("user", results)]
     messages[-1] = Message("user", f"{messages[-1].text}\n\n{present}", now.image)
     return messages
+
+
+def _retold(step: PastStep) -> str:
+    calls = (
+        f"{call.name}({', '.join(map(compact_json, call.arguments.values()))})"
+        for call in step.decision.calls
+    )
+    return (
+        f"In step {step.number} you did: {', '.join(calls)}. {step.decision.thought.memory}".strip()
+    )
 
 
 def _results(step: PastStep) -> str:

@@ -1,6 +1,8 @@
 """`AgentOutput`: the reply of one ReAct step, with a schema made from the actions on offer."""
 
 from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, get_args
 
 from pydantic import ValidationError
@@ -21,7 +23,23 @@ _THOUGHT = {
     "memory": {"type": "string", "description": "Facts to keep: old observations are dropped."},
     "thinking": {"type": "string", "description": "Brief."},
 }
-_BRIEF_THOUGHT = {"thinking": {"type": "string", "maxLength": 400}}
+_BRIEF_THOUGHT = {
+    "type": "object",
+    "properties": {"thinking": {"type": "string", "maxLength": 240}, "memory": {"type": "string"}},
+    "required": ["thinking"],
+}
+
+
+@dataclass(frozen=True)
+class Moment:
+    """What a small model's prompt and schema are fitted to."""
+
+    speaker: str
+    """The planner or an agent, whose examples are shown."""
+    task: str
+    has_begun: bool
+    possible: Callable[[], Awaitable[Sequence[Action]]]
+    """It gives the actions that can work now."""
 
 
 def output_shape(
@@ -29,35 +47,48 @@ def output_shape(
     *,
     leading: bool = False,
     withheld: Collection[str] = (),
-    possible: Callable[[], Awaitable[Sequence[Action]]] | None = None,
+    moment: Moment | None = None,
 ) -> Shape[Decision]:
     """Describe a step's reply. Whoever is `leading` the errand also declares its deliverables.
 
     The schema leaves out the actions that are `withheld`. An enforced one holds only those that
-    are `possible`. A reply that names another is still read, and that action says why it fails.
+    are possible. A reply that names another is still read, and that action says why it fails.
     """
     # One object with optional keys takes half the tokens of an `anyOf` with one object per action.
     listed = {each.name: each.schema for each in actions if each.name not in withheld}
-    schema = _reply(_THOUGHT, {"items": {"type": "object", "properties": listed}}, leading)
-
-    async def grammar() -> Grammar:
-        allowed = await possible() if possible else actions
-        one_of = [_object({each.name: each.schema}) for each in allowed if each.name in listed]
-        calls = {"items": {"anyOf": one_of}, "maxItems": MAX_ACTIONS}
-        guide = prompt("reply_guide", actions=[*map(_signature, actions)], leading=leading)
-        return Grammar(guide, _reply(_BRIEF_THOUGHT, calls, leading))
-
+    properties = {
+        "current_state": _object(_THOUGHT),
+        **(_DECLARED if leading else {}),
+        "action": _calls({"type": "object", "properties": listed}),
+    }
+    schema = {"type": "object", "properties": properties, "required": ["current_state", "action"]}
     offered = {each.name: each for each in actions}
+    grammar = moment and partial(_grammar, actions, listed, moment, leading)
     return Shape("AgentOutput", schema, lambda reply: _parse(reply, offered), grammar)
 
 
-def _reply(thought: Schema, calls: Schema, leading: bool) -> Schema:
+async def _grammar(
+    actions: Sequence[Action], listed: Collection[str], moment: Moment, leading: bool
+) -> Grammar:
+    one_of = [_object({a.name: a.schema}) for a in await moment.possible() if a.name in listed]
+    # Left to itself, a small model never declares anything, and then forgets the chart.
+    must_declare = leading and moment.speaker == "planner" and not moment.has_begun
     properties = {
-        "current_state": _object(thought),
-        **(_DECLARED if leading else {}),
-        "action": {"type": "array", **calls, "minItems": 1},
+        **({"deliverables": _DECLARED["deliverables"] | {"maxItems": 3}} if must_declare else {}),
+        "current_state": _BRIEF_THOUGHT,
+        "action": _calls({"anyOf": one_of}) | {"maxItems": MAX_ACTIONS},
     }
-    return {"type": "object", "properties": properties, "required": ["current_state", "action"]}
+    schema = _object(properties)
+    if leading and not must_declare:
+        schema["properties"] = properties | _DECLARED
+    guide = prompt("reply_guide", actions=[*map(_signature, actions)], speaker=moment.speaker)
+    return Grammar(
+        guide, schema, prompt("reply_next", task=moment.task, has_begun=moment.has_begun)
+    )
+
+
+def _calls(each: Schema) -> Schema:
+    return {"type": "array", "items": each, "minItems": 1}
 
 
 def _object(properties: Schema) -> Schema:

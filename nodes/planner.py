@@ -13,6 +13,7 @@ from .chain import carry_out, went_well
 from .context import RunContext
 from .control import done
 from .decide import Situation, decide
+from .delegation import completed_plan
 from .deliverables import missing_deliverables
 from .markdown import bullets, excerpt
 from .output import MAX_ACTIONS
@@ -21,7 +22,6 @@ from .planner_offer import planner_actions, planner_agents, sensible_actions, sp
 from .progress import progress
 from .records import finished_tasks, past_steps
 from .replay.offers import offers_in
-from .rows.opening import FOR_EACH
 
 
 async def planner(state: RunState, context: RunContext) -> dict[str, Any]:
@@ -62,7 +62,6 @@ async def _plan(state: RunState, context: RunContext, heard: int) -> dict[str, A
             missing=await missing_deliverables(context),
             datasets=await session_datasets(context, context.scope.decider.room("planner") // 6),
             corrections=await context.corrections(),
-            loops=FOR_EACH in actions,
             repeating=progress(steps) != "fine",
         )
         system = prompt(
@@ -90,6 +89,7 @@ async def _plan(state: RunState, context: RunContext, heard: int) -> dict[str, A
             decision = await decide(context, place, situation)
         except SETBACKS as error:
             return await _stop(state, context, str(error))
+        decision.calls = await completed_plan(context, decision)
         await context.journal.record(place, decision, *_notes(context, decision, place.step))
     return await carry_out(context, actions, place)
 

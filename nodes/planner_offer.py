@@ -70,6 +70,10 @@ async def _sensible_agents(context: RunContext, steps: Sequence[PastStep]) -> li
         has_more = context.connected or await context.scope.workspace.files()
         if not has_more and (browser := browser_for(context)):
             return [name for name in agents if name == browser or name not in REACT_AGENTS]
+        # With rows and no address, it does not. A site is then for `for_each`, or for a later step.
+        if await context.scope.workspace.datasets() and not browser_for(context):
+            idle = [name for name, agent in REACT_AGENTS.items() if agent.browses]
+            return [name for name in agents if name not in idle]
         return agents
     last = steps[-1] if steps and finished[-1].task["round"] < steps[-1].number else None
     refused = {

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...domain.actions import ActionResult, Call
 from ...domain.events import StepDecided
-from ...domain.journal import Decision, Performed, Place, Started, Thought
+from ...domain.journal import Briefing, Decision, Performed, Place, Started, Thought
 from ...domain.links import names_an_address, only_address
 from ...domain.state import LoopState, SubTask
 from ...prompts import compact_json
@@ -52,7 +52,9 @@ def _address_of(context: RunContext, task: SubTask) -> str | None:
         return None
     if names_an_address(task["goal"]):
         return only_address(task["goal"])
-    return only_address(context.scope.goal) if task["id"] == "t1" else None
+    # The errand's address is for the first of this agent's sub-tasks.
+    first = next(b for b in context.journal.all(Briefing) if b.sub_task["agent"] == task["agent"])
+    return only_address(context.scope.goal) if first.sub_task["id"] == task["id"] else None
 
 
 def opened_already(context: RunContext, call: Call, place: Place) -> ActionResult | None:

@@ -71,6 +71,8 @@ async def situation(
         now=Message("user", now, seen.image),
         actions=actions,
         heard=heard,
+        agent=agent,
+        goal=task["goal"],
         withheld=[*barred, *pageless],
         possible=[each for each in actions if each.traits.effect == "ends"] if stopped else None,
         present=seen.present,

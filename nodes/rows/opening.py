@@ -1,6 +1,7 @@
 """`for_each`: the planner's action, and setting up the job that it asks for."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -11,6 +12,7 @@ from ...domain.jobs import MAX_ROWS, Job, JobEnded, JobKey
 from ...domain.journal import Place
 from ...domain.procedures import Loop
 from ...domain.state import SubTask
+from ...prompts import prompt
 from ...store.rows import entries_of_session
 from ...tools.action import Action, action
 from ...tools.data.build import unique_names
@@ -36,10 +38,9 @@ def for_each_action(agents: Sequence[str]) -> Action:
         max_step: int = 8,
         retry: bool | None = None,
     ) -> ActionResult:
-        """Do sub_task for every row. `retry` does only the rows that an earlier for_each left."""
         return ActionResult(text=sub_task)
 
-    return for_each
+    return replace(for_each, schema={**for_each.schema, "description": prompt("for_each")})
 
 
 async def plan_job(

@@ -72,7 +72,7 @@ def _answer_alone(trace: Trace) -> RecordedTask:
     """Make the task of a run in which the model answered without doing anything."""
     agent = next((task.agent for task in trace.tasks if task.agent not in RENDERERS), "tools")
     run = trace.run
-    return RecordedTask(agent, run.request.message, (0, 0, True), "", [], run.id, reports=True)
+    return RecordedTask(agent, run.request.message, (0, (0, 0), True), "", [], run.id, reports=True)
 
 
 def _check_inputs(

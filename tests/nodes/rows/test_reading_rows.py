@@ -45,7 +45,7 @@ async def test_the_model_reads_a_few_pages_and_code_the_others(app, model, site)
     assert len(job.events.of("execution_result")) < 12
     kept, query = app.engine.store.database, select(journal.c.kind).filter_by(row=18)
     assert await kept.read(lambda connection: connection.scalars(query).all()) == [RowSettled.kind]
-    assert "a renderer must show it" in chats_of(model, "planner")[0].system
+    assert "the user sees only in a table" in str(chats_of(model, "planner")[0].schema)
     assert "never say that a table is attached" in chats_of(model, "summary")[0].system
 
 
