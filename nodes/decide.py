@@ -1,8 +1,7 @@
 """Asking for one ReAct step, as the planner and every agent do."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from ..domain.actions import Present
 from ..domain.errors import ContextOverflow
@@ -36,15 +35,19 @@ class Situation:
     """The sub-task, or nothing for whoever has the whole errand."""
     withheld: Collection[str] = ()
     """These are left out of every schema. That costs a provider's cache, so it is seldom done."""
-    possible: Sequence[Action] | None = None
-    """An enforced schema holds these in place of `actions`."""
+    possible: Callable[[], Awaitable[Sequence[Action]]] | None = None
+    """It gives the actions that an enforced schema holds in place of `actions`."""
     present: Present = field(default_factory=dict)
     """What the observation shows, to which an enforced schema is narrowed."""
 
 
 async def decide(context: RunContext, place: Place, situation: Situation) -> Decision:
     decider = context.scope.decider
-    possible = situation.possible or situation.actions
+
+    async def possible() -> list[Action]:
+        sensible = await situation.possible() if situation.possible else situation.actions
+        return await possible_actions(context, sensible, situation.present)
+
     shape = output_shape(
         situation.actions,
         leading=place.task == context.leading_task,
@@ -53,7 +56,7 @@ async def decide(context: RunContext, place: Place, situation: Situation) -> Dec
             situation.agent,
             situation.goal or context.clean(context.scope.goal),
             bool(situation.steps),
-            partial(possible_actions, context, possible, situation.present),
+            possible,
         ),
     )
     # A reply that was stored before the user's latest input is not used again.

@@ -1,5 +1,6 @@
 """The `planner` node: go on with the chain that is laid out, or ask the model for the next."""
 
+from functools import partial
 from typing import Any
 
 from ..domain.events import Analysis, Note, PlanProgress
@@ -83,7 +84,7 @@ async def _plan(state: RunState, context: RunContext, heard: int) -> dict[str, A
             withheld={
                 c.name for c in spent_queries(steps, actions) if c in steps[-1].decision.calls
             },
-            possible=await sensible_actions(context, actions, steps),
+            possible=partial(sensible_actions, context, actions, steps),
         )
         try:
             decision = await decide(context, place, situation)

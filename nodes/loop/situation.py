@@ -1,6 +1,7 @@
 """What an agent is told at a step."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from ...domain.actions import Observation
 from ...domain.journal import Briefing
@@ -16,6 +17,7 @@ from ..decide import Situation
 from ..offer import needs_a_page
 from ..progress import WINDOW, fingerprint, progress
 from ..records import past_steps, place_of
+from .sensible import sensible_actions
 from .spent import dead_actions, spent_calls
 
 
@@ -74,6 +76,6 @@ async def situation(
         agent=agent,
         goal=task["goal"],
         withheld=[*barred, *pageless],
-        possible=[each for each in actions if each.traits.effect == "ends"] if stopped else None,
+        possible=partial(sensible_actions, context, task, step, seen, actions, bool(stopped)),
         present=seen.present,
     )

@@ -1,0 +1,36 @@
+"""Leave out the moves that would only be a waste, for a model that is held to a schema."""
+
+from collections.abc import Sequence
+
+from ...domain.actions import Observation
+from ...domain.journal import Performed
+from ...domain.state import SubTask
+from ...tools.action import Action
+from ..agents import DRAW_ROWS
+from ..context import RunContext
+from ..deliverables import missing_deliverables
+from ..records import place_of
+
+
+async def sensible_actions(
+    context: RunContext,
+    task: SubTask,
+    step: int,
+    seen: Observation,
+    actions: Sequence[Action],
+    is_last_call: bool,
+) -> list[Action]:
+    if is_last_call:
+        return [action for action in actions if action.traits.effect == "ends"]
+    idle = set[str]()
+    opening = context.journal.get(Performed, place_of(task))
+    if step == 1 and opening and opening.navigated:
+        idle.add("opens")  # A small model would open the sub-task's address once more.
+    if seen.present.get("records") and await _rows_are_owed(context):
+        idle.add("ends")  # It would take a table that it can see for one that it has collected.
+    return [action for action in actions if action.traits.effect not in idle]
+
+
+async def _rows_are_owed(context: RunContext) -> bool:
+    is_owed = any(name in DRAW_ROWS for name in await missing_deliverables(context))
+    return is_owed and not await context.scope.workspace.datasets()
