@@ -39,3 +39,16 @@ def narrow(action: Action, present: Present) -> Action | None:
         else:
             del arguments[name]
     return replace(action, schema={**action.schema, "properties": arguments})
+
+
+def usual_moves(narrowed: Sequence[Action]) -> dict[str, list[int]]:
+    """Map each action that is made for some kind of element to the indexes that it can take."""
+    moves = {
+        action.name: action.schema["properties"][name]["enum"]
+        for action in narrowed
+        for name in action.traits.elements[:1]
+        if action.among[name] != "element"
+    }
+    # Whatever else a page offers comes before the click that may leave it.
+    presses = {action.name for action in narrowed if action.traits.effect == "presses"}
+    return dict(sorted(moves.items(), key=lambda move: move[0] in presses))

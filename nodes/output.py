@@ -14,6 +14,7 @@ from ..llm.question import Grammar, Shape
 from ..llm.schema import Schema
 from ..prompts import compact_json, prompt
 from ..tools.action import Action
+from .offer import usual_moves
 
 MAX_ACTIONS = 10
 
@@ -70,7 +71,8 @@ def output_shape(
 async def _grammar(
     actions: Sequence[Action], listed: Collection[str], moment: Moment, leading: bool
 ) -> Grammar:
-    one_of = [_object({a.name: a.schema}) for a in await moment.possible() if a.name in listed]
+    possible = [action for action in await moment.possible() if action.name in listed]
+    one_of = [_object({action.name: action.schema}) for action in possible]
     # Left to itself, a small model never declares anything, and then forgets the chart.
     must_declare = leading and moment.speaker == "planner" and not moment.has_begun
     properties = {
@@ -82,9 +84,14 @@ async def _grammar(
     if leading and not must_declare:
         schema["properties"] = properties | _DECLARED
     guide = prompt("reply_guide", actions=[*map(_signature, actions)], speaker=moment.speaker)
-    return Grammar(
-        guide, schema, prompt("reply_next", task=moment.task, has_begun=moment.has_begun)
+    closing = prompt(
+        "reply_next",
+        task=moment.task,
+        has_begun=moment.has_begun,
+        moves=usual_moves(possible),
+        may_end=any(action.traits.effect == "ends" for action in possible),
     )
+    return Grammar(guide, schema, closing)
 
 
 def _calls(each: Schema) -> Schema:

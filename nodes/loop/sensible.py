@@ -25,7 +25,7 @@ async def sensible_actions(
     idle = set[str]()
     opening = context.journal.get(Performed, place_of(task))
     if step == 1 and opening and opening.navigated:
-        idle.add("opens")  # A small model would open the sub-task's address once more.
+        idle |= {"opens", "returns"}  # A small model would open the address once more.
     if seen.present.get("records") and await _rows_are_owed(context):
         idle.add("ends")  # It would take a table that it can see for one that it has collected.
     return [action for action in actions if action.traits.effect not in idle]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from ...domain.actions import Observation
-from ...domain.journal import Briefing
+from ...domain.journal import Briefing, Decision
 from ...domain.state import SubTask
 from ...llm.question import Message
 from ...prompts import prompt
@@ -74,8 +74,15 @@ async def situation(
         actions=actions,
         heard=heard,
         agent=agent,
-        goal=task["goal"],
+        goal=_without_opened_address(context, task),
         withheld=[*barred, *pageless],
         possible=partial(sensible_actions, context, task, step, seen, actions, bool(stopped)),
         present=seen.present,
     )
+
+
+def _without_opened_address(context: RunContext, task: SubTask) -> str:
+    """Return the task as a small model is reminded of it. Shown an address, it would open that."""
+    goal = task["goal"] or context.clean(context.scope.goal)
+    opening = context.journal.get(Decision, place_of(task))
+    return goal.replace(opening.calls[0].arguments["url"], "this site") if opening else goal
