@@ -51,7 +51,7 @@ STEPS = [
     Step(
         "Order a large pizza for Wei.",
         'Order\n[1]<input>Name\n[2]<select value="Small" options="Small|Large">Size\n[3]<button>Go',
-        {"element": [1, 2, 3], "pressable": [1, 3], "field": [1], "chooser": [2]},
+        {"element": [1, 2, 3], "pressable": [3], "field": [1], "chooser": [2]},
         begins(
             ("input_text", {"index": 1, "text": "Wei"}),
             ("select_option", {"index": 2, "text": "Large"}),
@@ -114,7 +114,7 @@ async def ask(client: httpx.AsyncClient, form: Form, step: Step) -> tuple[bool, 
     async def possible() -> list[Action]:
         return [each for action in ACTIONS if (each := narrow(action, present))]
 
-    shape = output_shape(ACTIONS, moment=Moment("browser", step.errand, False, possible))
+    shape = output_shape(ACTIONS, moment=Moment("browser", step.errand, [], possible))
     assert shape.grammar and shape.schema
     avoid, grammar = form(shape, await shape.grammar())
     tuning = Tuning(0, 250, COMMON_SWITCHES, {}, stream=False)

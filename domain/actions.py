@@ -47,11 +47,12 @@ Kind = Literal[
     "records",
     "dataset",
     "file",
+    "number",
 ]
 """A kind of thing that an action needs, or that one of its arguments names.
 
 A `page` is a tab's page that answers. Of its elements, a `field` takes text, a `chooser` has
-options, and `records` are a table, a list or data.
+options, and `records` are a table, a list or data. A `number` is one that the errand states.
 """
 Present = Mapping[Kind, Sequence[int | str]]
 """The things of each kind that exist now."""

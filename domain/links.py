@@ -21,6 +21,10 @@ def names_an_address(text: str) -> bool:
     return _ADDRESS.search(text) is not None
 
 
+def without_addresses(text: str) -> str:
+    return _ADDRESS.sub(" ", text)
+
+
 def _trimmed(address: str) -> str:
     """Drop the sentence's punctuation, and a bracket that the address did not open."""
     while True:

@@ -46,7 +46,7 @@ async def decide(context: RunContext, place: Place, situation: Situation) -> Dec
 
     async def possible() -> list[Action]:
         sensible = await situation.possible() if situation.possible else situation.actions
-        return await possible_actions(context, sensible, situation.present)
+        return await possible_actions(context, sensible, situation.present, situation.goal)
 
     shape = output_shape(
         situation.actions,
@@ -55,7 +55,7 @@ async def decide(context: RunContext, place: Place, situation: Situation) -> Dec
         moment=Moment(
             situation.agent,
             situation.goal or context.clean(context.scope.goal),
-            bool(situation.steps),
+            situation.steps,
             possible,
         ),
     )

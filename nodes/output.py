@@ -15,6 +15,7 @@ from ..llm.schema import Schema
 from ..prompts import compact_json, prompt
 from ..tools.action import Action
 from .offer import usual_moves
+from .records import PastStep
 
 MAX_ACTIONS = 10
 
@@ -38,7 +39,7 @@ class Moment:
     speaker: str
     """The planner or an agent, whose examples are shown."""
     task: str
-    has_begun: bool
+    steps: Sequence[PastStep]
     possible: Callable[[], Awaitable[Sequence[Action]]]
     """It gives the actions that can work now."""
 
@@ -74,7 +75,7 @@ async def _grammar(
     possible = [action for action in await moment.possible() if action.name in listed]
     one_of = [_object({action.name: action.schema}) for action in possible]
     # Left to itself, a small model never declares anything, and then forgets the chart.
-    must_declare = leading and moment.speaker == "planner" and not moment.has_begun
+    must_declare = leading and moment.speaker == "planner" and not moment.steps
     properties = {
         **({"deliverables": _DECLARED["deliverables"] | {"maxItems": 3}} if must_declare else {}),
         "current_state": _BRIEF_THOUGHT,
@@ -84,11 +85,13 @@ async def _grammar(
     if leading and not must_declare:
         schema["properties"] = properties | _DECLARED
     guide = prompt("reply_guide", actions=[*map(_signature, actions)], speaker=moment.speaker)
+    made = [call for step in moment.steps for call, result in step.results if not result.error]
     closing = prompt(
         "reply_next",
         task=moment.task,
-        has_begun=moment.has_begun,
-        moves=usual_moves(possible),
+        has_begun=bool(moment.steps),
+        saved=[name for step in moment.steps[-1:] for _, r in step.results for name in r.datasets],
+        moves=usual_moves(possible, made),
         may_end=any(action.traits.effect == "ends" for action in possible),
     )
     return Grammar(guide, schema, closing)

@@ -9,7 +9,7 @@ from ...tools.action import Action
 from ..agents import DRAW_ROWS
 from ..context import RunContext
 from ..deliverables import missing_deliverables
-from ..records import place_of
+from ..records import past_steps, place_of
 
 
 async def sensible_actions(
@@ -26,6 +26,9 @@ async def sensible_actions(
     opening = context.journal.get(Performed, place_of(task))
     if step == 1 and opening and opening.navigated:
         idle |= {"opens", "returns"}  # A small model would open the address once more.
+    before = past_steps(context.journal, place_of(task, step - 1), max(step - 1, 1))
+    if any(result.confirmed and not result.changed for s in before for _, result in s.results):
+        idle |= {"opens", "queries"}  # It would fetch again what it has just collected.
     if seen.present.get("records") and await _rows_are_owed(context):
         idle.add("ends")  # It would take a table that it can see for one that it has collected.
     return [action for action in actions if action.traits.effect not in idle]

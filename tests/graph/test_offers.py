@@ -118,10 +118,13 @@ async def test_an_enforced_schema_holds_only_what_exists_and_the_prompt_stays(se
     at = {label: index(model.chats[1], label) for label in ("Name", "Room", "Book", "Prices")}
     assert page["input_text"]["index"] == {"enum": [at["Name"]]}
     assert page["select_option"]["index"] == {"enum": [at["Room"]]}
-    assert page["click_element"]["index"] == {"enum": [at["Name"], at["Book"]]}
+    assert page["click_element"]["index"] == {"enum": [at["Book"]]}
     assert page["collect"]["index"] == {"enum": [at["Prices"]]}
+    assert not {"count", "max_pages"} & page["collect"].keys()
     assert not {"query", "handle_dialog", "upload_file"} & page.keys()
-    assert "query" in collected
+    assert "collect" in collected
+    assert [message["role"] for message in model.chats[2].body["messages"]] == ["system", "user"]
+    assert f"In step 2 you did: collect({at['Prices']})." in model.chats[2].last
     assert [*last] == ["done"]
     assert len({chat.system for chat in model.chats}) == 1
 

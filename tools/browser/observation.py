@@ -170,13 +170,15 @@ def _kinds_of(mark: dict[str, Any]) -> list[Kind]:
         return ["element"]
     if role == "select":
         return ["element", "chooser"]
-    kinds: list[Kind] = ["element", "pressable"]
     typed = role in _FIELDS or (role == "input" and state.get("type") not in _PRESSED_INPUTS)
+    opens = state.get("combobox") or state.get("collapsed") or state.get("expanded")
+    kinds: list[Kind] = ["element"]
     if typed and not state.get("readonly"):
         kinds.append("field")
-    opens = state.get("combobox") or state.get("collapsed") or state.get("expanded")
     if opens or role == "combobox" or (typed and state.get("readonly")):
         kinds.append("chooser")
+    if kinds != ["element", "field"]:
+        kinds.append("pressable")
     return kinds
 
 

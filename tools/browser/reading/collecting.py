@@ -24,7 +24,7 @@ _MOST_NAMED = 20
 @action(
     effect="gathers",
     elements=("index", "next"),
-    among={"index": "records", "next": "pressable"},
+    among={"index": "records", "next": "pressable", "max_pages": "number", "count": "number"},
     risk=lambda _, facts: risk_of_click(facts["next"]) if "next" in facts else None,
 )
 async def collect(
