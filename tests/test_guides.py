@@ -129,6 +129,7 @@ async def test_go_through_a_list(read, model, site):
     guide.assert_finished()
 
 
+@pytest.mark.thorough
 async def test_fill_a_form_from_a_sheet(read, model, site):
     guide, club = read("form"), Club(site, 0)
     club.FORM = club.FORM.replace("Save and publish", "Save")

@@ -240,3 +240,12 @@ async def test_an_enforced_schema_leaves_a_model_that_repeats_itself_only_the_wa
     [(keys, system)] = specs
     assert (keys["x"]["enum"], keys["y"]["items"]["enum"]) == (["Item", "Price"], ["Price"])
     assert "sort (column, descending), limit, series" in system
+
+
+@pytest.mark.parametrize("plan", [[DRAW, done()], [Declare("chart"), GET, done()]])
+async def test_a_first_plan_gets_the_part_that_it_cannot_do_without(app, model, site, plan):
+    site.pages["/"] = TABLE
+    model.script = Cast(planner=[plan], browser=[[collect("Prices"), done()]], ChartSpec=bars)
+    events = await app.run(f"Chart the prices at {site.url}/")
+    assert (events.status, started(events)) == ("completed", ["browser", "chart"])
+    assert len(model.chats) == 4
