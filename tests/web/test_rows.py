@@ -26,7 +26,9 @@ async def test_a_job_is_approved_watched_and_retried(app, model, site, visit, mo
     await press(page, "Approve")
     await press(page, "See the rows")
     await expect(page.locator(".rows-progress")).to_contain_text("of 5 rows done")
-    await expect(page.locator(".grid tbody tr")).to_have_count(3)
+    # Progress is coalesced, so any of the three rows before the held one may be the last shown.
+    await expect(page.locator(".grid tbody tr").nth(3)).to_have_count(0)
+    await expect(page.locator(".grid tbody tr").first).to_contain_text("done", ignore_case=True)
     gate.set()
     await ended(page, "Partly done")
     await expect(page.locator(".rows-progress")).to_contain_text("4 of 5 rows done, 1 failed")
