@@ -51,10 +51,10 @@ def _instead_of(
 ) -> ActionResult | None:
     """Return the result of a call that is not to be run."""
     journal = context.journal
-    if journal.has(Started, place) or journal.has(Performed, place):
-        return None
     if call.name not in offered:  # an MCP server that did not come back after a restart
         return ActionResult(text="This action is no longer on offer.", error=True)
+    if journal.has(Started, place) or journal.has(Performed, place):
+        return None
     if place.position == 0 and place.step > 2:
         earlier = past_steps(
             journal, place._replace(step=place.step - 1), max(place.step - WINDOW, 1)
