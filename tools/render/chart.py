@@ -7,6 +7,7 @@ from ...domain.language import Language
 from ...prompts import compact_json, prompt
 from ..scope import Scope
 from .asking import ask_and_build, load_library, require_rows
+from .charts.combining import combines
 from .charts.drawing import add_chart
 from .charts.spec import ChartSpec, check_chart
 from .checking import checked_title
@@ -28,6 +29,7 @@ async def render_chart(scope: Scope, brief: Brief, printer: Printer) -> ActionRe
     outlines = {dataset.id: dataset for dataset in brief.datasets}
     shape, last = await revisable(scope, "chart", ChartSpec, lambda s: check_chart(outlines, s))
     example = {"dataset": "d1", "title": "…", "kind": "bar", "x": "…", "y": ["…"]}
+    example["combine"] = "sum"  # A small model writes no key that it is free to leave out.
     columns, numbers = ("x", "series", "label"), ("y", "lines", "right")
     shape = with_grammar(shape, brief.datasets, example, columns=columns, numbers=numbers)
     return await ask_and_build(
@@ -46,11 +48,14 @@ async def publish_chart(scope: Scope, spec: ChartSpec) -> ActionResult:
     ]
     await remember(scope, "chart", spec)
     total = len(library[spec.dataset].rows)
+    rows = f"from {min(spec.limit or total, total)} of {total} rows of {spec.dataset}"
+    if combines(library[spec.dataset], spec):
+        first = f", of which the first {spec.limit} are drawn" if spec.limit else ""
+        rows = f"as the {spec.combine} for each, over the {total} rows of {spec.dataset}{first}"
     text = (
         f"Made the {spec.kind} chart {', '.join(file.name for file in files)}: "
         f"{compact_json(spec.measures())} by {spec.x}"
-        f"{f' and {spec.series}' if spec.series else ''}, "
-        f"from {min(spec.limit or total, total)} of {total} rows of {spec.dataset}."
+        f"{f' and {spec.series}' if spec.series else ''}, {rows}."
     )
     if look := spec.model_dump(include={"colors", "highlight", "target"}, exclude_defaults=True):
         text += f" It has {compact_json(look)}."
@@ -73,7 +78,9 @@ def chart_editions(spec: ChartSpec, library: Library, language: Language) -> dic
     """Return the page, and each further format that the spec names, by suffix."""
     receipts = PageReceipts(library, language)
     chart = add_chart(receipts, spec)
-    grid = add_grid(receipts, spec.as_table())
+    grid = add_grid(
+        receipts, spec.as_table().model_copy(update={"dataset": chart.plot.spec.dataset})
+    )
     page = build_page("chart.html", receipts, spec.title, chart=chart, grid=grid)
     editions: dict[str, str | bytes] = {"html": page}
     if "png" in spec.formats:
@@ -81,7 +88,8 @@ def chart_editions(spec: ChartSpec, library: Library, language: Language) -> dic
     if "svg" in spec.formats:
         editions["svg"] = receipts.charts[chart.id]["picture"]
     if "xlsx" in spec.formats:
-        editions["xlsx"] = workbook(library, language, [sheet_of(library, grid.spec)], [chart.plot])
+        sheet = sheet_of(receipts.library, grid.spec)
+        editions["xlsx"] = workbook(receipts.library, language, [sheet], [chart.plot])
     return editions
 
 

@@ -2,11 +2,12 @@ import io
 from xml.etree import ElementTree
 
 import pytest
+from openpyxl import load_workbook
 from PIL import Image
 
 from handiwork.domain.datasets import Column, Receipt
 from handiwork.domain.errors import ActionError
-from handiwork.tools.render.chart import ChartSpec, chart_page, render_chart
+from handiwork.tools.render.chart import ChartSpec, chart_editions, chart_page, render_chart
 from handiwork.tools.render.charts.picking import plot_of
 from handiwork.tools.render.receipts import PageReceipts
 from support.render import brief_for, dataset, download, no_printer, overflows, weather
@@ -89,6 +90,45 @@ def test_units_of_one_kind_are_converted(first, second, value, drawn):
     found = plot(data, "grouped", y=["A", "B"])
     assert [(point.y, point.side) for point in found.points] == [(1, 0), (drawn, 0)]
     assert found.notes == [f"B is converted from {second} to {first}."]
+
+
+SALES = [["Jan", "Tea", 1], ["Apr", "Tea", 2], ["Jan", "Cake", 4], ["Jan", "Tea", 7]]
+
+
+@pytest.mark.parametrize(
+    ("more", "drawn"),
+    [
+        ({}, [("Jan", 1), ("Apr", 2), ("Jan (2)", 4), ("Jan (3)", 7)]),
+        ({"combine": "sum"}, [("Jan", 12), ("Apr", 2)]),
+        ({"combine": "average"}, [("Jan", 4), ("Apr", 2)]),
+        ({"combine": "sum", "series": "Item"}, [("Jan", 8), ("Apr", 2), ("Jan", 4)]),
+        ({"combine": "sum", "sort": [{"column": "Sold"}], "limit": 1}, [("Apr", 2)]),
+    ],
+)
+def test_rows_with_one_name_are_combined_only_when_asked(more, drawn):
+    data = dataset(["Month", "Item", ("Sold", "$")], [*SALES, ["Total", None, 14]], totals=[4])
+    found = plot(data, "bar", "Month", ["Sold"], **more)
+    assert [(point.x, point.y) for point in found.points if point.y is not None] == drawn
+    assert found.axes[0][0].unit == "$"
+    assert any(note.startswith("4 rows are") for note in found.notes) == bool(more)
+
+
+async def test_a_sum_has_a_receipt_and_its_table_and_workbook_agree(show):
+    data = dataset(["Mo`nth", "Item", "Sold"], SALES)
+    spec = spec_of("bar", "Mo`nth", ["Sold"], combine="sum", formats=["xlsx"])
+    editions = chart_editions(spec, {"d1": data}, "en")
+    page = await show(editions["html"])
+    await page.get_by_label("Jan, Sold: 12", exact=True).hover()
+    assert "sum(" in (await page.get_by_role("tooltip").inner_text()).lower()
+    cells = [*load_workbook(io.BytesIO(editions["xlsx"])).worksheets[0].values]
+    assert [row[:2] for row in cells if row[0] in ("Jan", "Apr")] == [("Jan", 12), ("Apr", 2)]
+
+
+def test_combine_leaves_distinct_rows_alone_and_refuses_a_column_that_it_would_drop():
+    assert plot(weather(), "bar", combine="sum").spec.dataset == "d1"
+    data = dataset(["Day", "Item", "High"], SALES)
+    with pytest.raises(ActionError, match="only drawn columns"):
+        plot(data, "bar", combine="sum", label="Item")
 
 
 def test_currencies_are_kept_apart():

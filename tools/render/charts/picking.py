@@ -14,6 +14,7 @@ from ..selection import SpecError, chosen_rows, column_index
 from ..units import convert
 from ..words import words
 from .colours import paint
+from .combining import combined, combines
 from .dates import instant_of
 from .numbers import is_long, is_temperature, round_steps, short_numbers, sign_of
 from .plot import Plot, Point, Scale, Series
@@ -26,6 +27,8 @@ _MOST_SERIES, _MOST_HEATMAP_ROWS = 20, 60
 
 def plot_of(receipts: PageReceipts, spec: ChartSpec) -> Plot:
     check_chart(receipts.library, spec)
+    if combines(receipts.library[spec.dataset], spec):
+        spec = combined(receipts, spec)
     dataset = receipts.library[spec.dataset]
     rows, x = chosen_rows(dataset, spec), column_index(dataset, spec.x)
     axes = axes_of(dataset, spec)
@@ -234,7 +237,7 @@ def _check_points(plot: Plot) -> None:
         example = next(point.heading for point in points if point.x == place)
         raise SpecError(
             f"{count} rows fall on the same place ({example}). Set series to the column that "
-            "tells them apart, use a scatter chart, or have them aggregated by a query."
+            "tells them apart, use a scatter chart, or set combine."
         )
 
 

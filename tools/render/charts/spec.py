@@ -37,6 +37,9 @@ class ChartSpec(Selection):
     kind: Kind
     x: str = Field(description="The column of categories, dates or numbers")
     y: list[str] = Field(default=[], description="Number columns, one series each")
+    combine: Literal["sum", "average", "none"] = Field(
+        default="none", description="What to do with rows that have the same x"
+    )
     series: str | None = Field(default=None, description="A column whose values split y in series")
     lines: list[str] = Field(default=[], description="Number columns, as lines over the bars")
     right: list[str] = Field(default=[], description="Number columns, as lines on a second axis")
