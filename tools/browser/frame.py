@@ -40,10 +40,8 @@ async def install_loader(link: Link) -> None:
 
     It runs only in those that are entered.
     """
-    if not link.has_loader:
-        source = f"globalThis.loadHandiwork = () => {load_library(*_MODULES)}"
-        await link.send("Page.addScriptToEvaluateOnNewDocument", source=source, worldName=_WORLD)
-        link.has_loader = True
+    source = f"globalThis.loadHandiwork = () => {load_library(*_MODULES)}"
+    await link.send("Page.addScriptToEvaluateOnNewDocument", source=source, worldName=_WORLD)
 
 
 class Frame:
@@ -71,7 +69,7 @@ class Frame:
             return _result(reply).get("objectId")
 
         # A document that is older than the loader has none.
-        loaded = await load("globalThis.loadHandiwork?.()") if link.has_loader else None
+        loaded = await load("globalThis.loadHandiwork?.()")
         frame = cls(link, loaded or await load(load_library(*_MODULES)), owner)
         frame.url = await frame.run("start", _CHANNEL, _PARSE_MS if owner else 0)
         return frame

@@ -73,8 +73,6 @@ class Link:
     def __init__(self, session: CDPSession, gate: Gate) -> None:
         self.session = session
         self.gate = gate
-        self.has_loader = False
-        """Whether its new documents can load the library by themselves. See frame.py."""
 
     async def send(self, method: str, seconds: float | None = None, /, **params: Any) -> Any:
         try:

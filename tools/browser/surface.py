@@ -16,7 +16,7 @@ from ..procedures.bindings import Wanted
 from ..procedures.outlines import add_document, add_line, begin_page
 from ..procedures.surface import Busy, Surface
 from .environment import BrowserEnvironment
-from .frame import Frame, install_loader
+from .frame import Frame
 from .intents import candidates
 from .scripts import PAGE, load_script
 from .tab import Tab
@@ -60,7 +60,6 @@ class BrowserSurface(Surface):
         for other in tabs:
             if other is not tab:
                 await browser.tabs.close(other)
-        await install_loader(tab.link)
         await self._plant_login(tab)
         # An address that differs only after the # would leave the last row's document in place.
         stays = "#" in first_address and first_address.split("#")[0] == tab.url.split("#")[0]

@@ -11,7 +11,7 @@ from playwright.async_api import CDPSession, Dialog, Page
 
 from ...domain.errors import ActionError
 from ..scope import Scope
-from .frame import Frame, install_hook
+from .frame import Frame, install_hook, install_loader
 from .frames import Frames
 from .link import Gate, Gone, Interrupted, Link
 from .spent import Cause, SpentAddresses
@@ -142,6 +142,8 @@ class Tab:
                     ),
                     free.send("Page.setInterceptFileChooserDialog", enabled=True),
                     install_hook(free),
+                    # Another site's frame seldom shows a second document.
+                    *([install_loader(free)] if link.session is self.link.session else []),
                     return_exceptions=True,
                 )
             )
