@@ -52,6 +52,14 @@ async def test_what_has_no_words_is_told_by_its_looks(browser):
     assert "svg" not in page
 
 
+async def test_an_icon_is_named_only_where_it_stands_for_a_word(browser):
+    page = await browser.open("""<style>i { display: inline-block; width: 16px; height: 16px;
+        background: url(sprite.png) -16px 0 }</style>
+        <p>Press <i class=icon-disk></i> to keep it.<p><i class=icon-phone></i> Call us""")
+    assert "Press (icon: icon-disk) to keep it." in page
+    assert "icon-phone" not in page
+
+
 async def test_a_heat_map_does_not_flood_the_page(browser):
     cells = "".join(
         f"<rect x={n % 50 * 10} y={n // 50 * 10} width=9 height=9 cursor=pointer />"

@@ -131,7 +131,7 @@ async def _read_code_back(env: BrowserEnvironment, editor: Element, typed: str) 
 
 @action(effect="chooses", elements=("index",), among={"index": "chooser"}, risk=risks.of_choosing)
 async def select_option(env: BrowserEnvironment, index: int, text: str) -> ActionResult:
-    """In a calendar, a date such as 2027-02-03."""
+    """Also among a field's suggestions. In a calendar, a date such as 2027-02-03."""
     return await choose(env, await env.element(index), text)
 
 

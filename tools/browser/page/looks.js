@@ -5,6 +5,7 @@ import { tidy } from "./dom.js";
 const SHAPES = "circle,ellipse,rect,line,polygon,polyline,path,text,image,use";
 const SMALLEST_DRAWING = 60;
 const MOST_DESCRIBED_SHAPES = 80;
+const LARGEST_ICON = 48;
 const MOST_CORNERS = 12;
 const LONGEST_PLACED_TEXT = 60;
 const PLACED_FOR_LAYOUT =
@@ -153,6 +154,23 @@ export function shapeText(shape, rect) {
   if (!looks.color && !looks.stroke) return "";
   const pairs = Object.entries(looks).map(([name, value]) => `${name}=${value}`);
   return `(${shape.localName} ${pairs.join(" ")}) `;
+}
+
+/**
+ * A picture that stands for a word, in the middle of a sentence. Elsewhere it is a decoration.
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} rect
+ */
+export function iconText(element, style, rect) {
+  const isWords = (/** @type {Node | null} */ node) =>
+    node instanceof Text && /\p{L}/u.test(node.data);
+  if (!isWords(element.previousSibling) || !isWords(element.nextSibling)) return "";
+  const isDrawn =
+    /url\(/.test(style.backgroundImage + style.maskImage) ||
+    /^"[\ue000-\uf8ff]"/.test(getComputedStyle(element, "::before").content);
+  if (!isDrawn || Math.max(rect.width, rect.height) > LARGEST_ICON) return "";
+  const { class: classes, image } = looksOf(element, rect);
+  const name = tidy(element.ariaLabel ?? element.getAttribute("title")) || image || classes;
+  return name ? ` (icon: ${name}) ` : "";
 }
 
 /**

@@ -1,7 +1,7 @@
 // What a walk writes down: words, and the breaks between lines and cells.
 
 import { overlaps } from "./dom.js";
-import { isShape, placeText, shapeText, swatchText } from "./looks.js";
+import { iconText, isShape, placeText, shapeText, swatchText } from "./looks.js";
 import { rectOfText, textWithin } from "./reach.js";
 import { iconsIn, tickAmong } from "./states.js";
 import { areStacked, BREAK } from "./text.js";
@@ -96,7 +96,7 @@ export class Transcript {
   }
 
   /**
-   * Describes a shape or a patch of colour that is no control.
+   * Describes a shape, an icon or a patch of colour that is no control.
    * @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} rect
    * @param {Setting} setting @param {boolean} drawn
    */
@@ -104,7 +104,8 @@ export class Transcript {
     let text = "";
     if (diagram) text = isShape(element) ? shapeText(element, rect) : "";
     else if (drawn && !control && !element.firstChild && this.swatches < MOST_SWATCHES) {
-      text = /^(div|span|i|td)$/.test(element.localName) ? swatchText(style, rect) : "";
+      if (/^(div|span|i|td)$/.test(element.localName))
+        text = iconText(element, style, rect) || swatchText(style, rect);
       if (text) this.swatches++;
     }
     if (text && diagram) this.separate("line");
