@@ -3,6 +3,7 @@
 import re
 
 _ADDRESS = re.compile(r"https?://[^\s<>\"`\\，。；：！？、（）【】《》「」“”‘’]+", re.IGNORECASE)
+ASCII_ADDRESS = re.compile(r"https?://[!-~]+")
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 
 
@@ -22,7 +23,8 @@ def names_an_address(text: str) -> bool:
 
 
 def without_addresses(text: str) -> str:
-    return _ADDRESS.sub(" ", text)
+    """Remove only an address's ASCII, since Chinese words may follow it without a space."""
+    return ASCII_ADDRESS.sub(" ", text)
 
 
 def _trimmed(address: str) -> str:

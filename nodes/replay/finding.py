@@ -5,6 +5,7 @@ import re
 
 from ...domain.actions import REGIONS, Call, Intent, Target, Traits
 from ...domain.errors import ActionError
+from ...domain.links import without_addresses
 from ...domain.procedures import Element, Step
 from ...tools.browser.environment import BrowserEnvironment
 from ...tools.environment import Environment
@@ -100,7 +101,7 @@ def is_alike(found: str, wanted: str, errand: str | None) -> bool:
         return found == wanted
     if _MOVING.sub("#", found) != _MOVING.sub("#", wanted):
         return False
-    asked = _numbers(re.sub(r"https?://[!-~]+", " ", errand))
+    asked = _numbers(without_addresses(errand))
     pairs = zip(_MOVING.findall(found), _MOVING.findall(wanted), strict=False)
     return all(now == then or not _numbers(then) <= asked for now, then in pairs)
 

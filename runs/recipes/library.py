@@ -8,6 +8,7 @@ from itertools import count
 
 from ...domain.errors import Conflict, InvalidInput
 from ...domain.journal import PinnedRecipe
+from ...domain.links import without_addresses
 from ...domain.recipes import Baseline, Recipe, ReplayRequest, Saved, blanks_in
 from ...domain.replays import RecipeChosen
 from ...domain.runs import RunRequest
@@ -174,7 +175,7 @@ def _words(recipe: Recipe) -> tuple[str, dict[str, str]]:
 
 
 async def _free_name(recipes: Recipes, errand: str) -> str:
-    words = re.findall(r"\w+", re.sub(r"\$\{\w+\}|https?://[!-~]+", " ", errand).lower())
+    words = re.findall(r"\w+", re.sub(r"\$\{\w+\}", " ", without_addresses(errand)).lower())
     stem = "-".join(words[:5])[:24].rstrip("-") or "recipe"
     taken = {saved.recipe.name for saved in await recipes.all()}
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))

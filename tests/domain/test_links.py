@@ -1,6 +1,6 @@
 import pytest
 
-from handiwork.domain.links import only_address
+from handiwork.domain.links import only_address, without_addresses
 
 
 @pytest.mark.parametrize(
@@ -20,3 +20,7 @@ from handiwork.domain.links import only_address
 )
 def test_an_address_is_taken_only_when_it_is_certain(text, address):
     assert only_address(text) == address
+
+
+def test_words_that_follow_an_address_without_a_space_are_kept():
+    assert without_addresses("收集https://a.example/2024的前10条") == "收集 的前10条"

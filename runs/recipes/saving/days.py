@@ -3,6 +3,7 @@
 import re
 from datetime import date, timedelta
 
+from ....domain.links import without_addresses
 from ....tools.procedures.blanks import fill
 from ....tools.procedures.text import contains
 
@@ -64,7 +65,7 @@ def holds_a_reckoned_date(texts: list[str], said: str, today: date) -> bool:
     is_recent = any(abs(year - today.year) <= 1 for year in years) or (
         not years and _IN_WORDS.search(fixed)
     )
-    return bool(is_recent) and not _NAMES_A_DATE.search(re.sub(r"https?://[!-~]+", " ", said))
+    return bool(is_recent) and not _NAMES_A_DATE.search(without_addresses(said))
 
 
 def _distances(said: str) -> list[int]:

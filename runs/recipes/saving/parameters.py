@@ -6,11 +6,11 @@ from itertools import count
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ....domain.errors import InvalidInput
+from ....domain.links import ASCII_ADDRESS, without_addresses
 from ....nodes.recorded import RecordedAction, reads_a_list
 from ....tools.procedures.blanks import CODE
 from .trace import is_rendering
 
-URL = re.compile(r"https?://[!-~]+")
 SECRET = re.compile(r"\{\{.*?\}\}")
 _MOST = 20
 _CHOICES = ("link", "option", "radio", "tab", "checkbox", "menuitem")
@@ -73,7 +73,7 @@ def find_parameters(
             raise InvalidInput("parameters", f"{name!r} cannot be a parameter's name")
         if not value or not mentions(said, value):
             raise InvalidInput("parameters", f"the run's message does not hold {value!r}")
-    found, prose = dict(given), SECRET.sub(" ", URL.sub(" ", said))
+    found, prose = dict(given), SECRET.sub(" ", without_addresses(said))
     for label, value in (pair for action in actions for pair in _candidates(action, said)):
         if value in found.values() or len(found) >= _MOST:
             continue
@@ -118,9 +118,13 @@ def _candidates(action: RecordedAction, said: str) -> Iterator[tuple[str, str]]:
 
 def _in_url(url: str, said: str) -> Iterator[tuple[str, str]]:
     """Yield the message's longest address that it starts with, and the values in the rest."""
-    named = [each.rstrip(".,;:!?)'\"") for each in URL.findall(said)]
+    named = [each.rstrip(".,;:!?)'\"") for each in ASCII_ADDRESS.findall(said)]
     starts = (each for each in named if re.match(rf"{re.escape(each)}((?<=/)|(?![\t.:-]))", url))
-    start = url if URL.match(url) and url in said.split() else max(starts, key=len, default="")
+    start = (
+        url
+        if ASCII_ADDRESS.match(url) and url in said.split()
+        else max(starts, key=len, default="")
+    )
     if start:
         yield "url", start
     if start != url:
