@@ -1,10 +1,12 @@
 """What an agent is offered, and what code does without asking the model."""
 
+import asyncio
 import json
 import re
 
 import pytest
 
+from handiwork.tools.action import action
 from support.cast import Cast, click, collect, done, fill, go, index, step
 
 TABLE = """<table><caption>Prices</caption><tr><th>Item<th>Price
@@ -136,3 +138,21 @@ async def test_an_enforced_schema_names_only_files_that_exist(serve, model):
     before, after = map(enforced, model.chats)
     assert "deliver_file" not in before
     assert after["deliver_file"]["name"] == {"enum": ["sum.txt"]}
+
+
+async def test_an_action_that_began_and_is_gone_after_a_restart_is_reported(serve, model):
+    began = asyncio.Event()
+
+    @action(reads_only=True)
+    async def ring(environment):
+        began.set()
+        await asyncio.Event().wait()
+
+    model.script = Cast(worker=[{"ring": {}}, done()])
+    first = await serve()
+    first.engine.services.actions = [ring]
+    running = asyncio.create_task(first.run(agent="tools"))
+    await began.wait()
+    await first.engine.stop()
+    events = await (await serve()).resume((await running).run_id)
+    assert "no longer on offer" in events.of("execution_result")[0]["content"]

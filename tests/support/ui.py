@@ -106,6 +106,13 @@ async def press(page, name):
     await page.get_by_role("button", name=name, exact=True).last.click()
 
 
+async def touch(page, height):
+    """Click the remote page, so far down it."""
+    keys = page.locator(".keys")
+    box = await keys.bounding_box()
+    await keys.click(position={"x": box["width"] / 2, "y": box["height"] * height})
+
+
 async def ended(page, status="Completed", runs=1):
     await expect(page.locator(".end .badge", has_text=status)).to_have_count(runs)
 

@@ -5,14 +5,7 @@ from playwright.async_api import expect
 from handiwork.tools.browser.environment import BrowserEnvironment
 from support.cast import Cast, Gate, click, collect, done, fill, go
 from support.product import until
-from support.ui import assert_accessible, ended, members_only, press, readers
-
-
-async def touch(page, height):
-    """Click the remote page, so far down it."""
-    keys = page.locator(".keys")
-    box = await keys.bounding_box()
-    await keys.click(position={"x": box["width"] / 2, "y": box["height"] * height})
+from support.ui import assert_accessible, ended, members_only, press, readers, touch
 
 
 async def test_a_person_signs_in_in_the_middle_of_a_collect_and_none_of_it_is_kept(

@@ -9,6 +9,8 @@ from sqlalchemy import make_url
 from support.cast import Cast, done, go
 from support.http import Response
 from support.partition import link_to
+from support.product import until
+from support.ui import ended, press, touch
 from support.viewer import MIDDLE, viewing
 
 PASSWORD = "hunter2-芝麻开门"
@@ -62,6 +64,28 @@ async def test_a_person_signs_in_on_the_worker_and_the_password_is_kept_nowhere(
     history = await temporal.get_workflow_handle(f"run-{run}").fetch_history()
     kept = [*sent, str(await contents(app)).encode(), model.chats[-1].text.encode()]
     assert b"hunter2" not in b"".join([*kept, *(e.SerializeToString() for e in history.events)])
+
+
+async def test_a_person_takes_over_a_workers_browser_on_the_web_page(
+    cluster, serve, workers, visit, model, site, login
+):
+    app, _ = await serve(), await workers(1)
+    await app.run(agent="browser", sessionId="s")
+    page = await visit(app, "#/c/s")
+    await page.locator(".card").get_by_role("button", name="Take over").click()
+    await page.get_by_text("You have the browser").wait_for()
+    await touch(page, 0.2)
+    await page.keyboard.type("hunter2")
+    await page.keyboard.press("Enter")
+
+    async def has_signed_in():
+        return (await page.get_by_label("Address").input_value()).endswith("#in")
+
+    await until(has_signed_in)
+    await press(page, "Hand back and continue")
+    await ended(page)
+    assert [request.body for request in site.hits("/session")] == [b"word=hunter2"]
+    assert "Hello, Lin" in model.chats[-1].last
 
 
 @pytest.mark.thorough
