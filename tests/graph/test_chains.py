@@ -239,6 +239,7 @@ async def test_an_enforced_schema_leaves_a_model_that_repeats_itself_only_the_wa
     assert (allowed[0], allowed[-1]) == (["browser", "table", "chart", "document"], ["chart"])
     [(keys, system)] = specs
     assert (keys["x"]["enum"], keys["y"]["items"]["enum"]) == (["Item", "Price"], ["Price"])
+    assert (keys["y"]["minItems"], "minItems" in keys["lines"]) == (1, False)
     assert "sort (column, descending), limit, series" in system
 
 

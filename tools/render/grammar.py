@@ -38,6 +38,8 @@ def with_grammar(
             _allow(key, [column.name for column in every])
         for name in numbers:
             _allow(keys[name], [column.name for column in every if column.type == "number"])
+            if name in example:  # Otherwise a small model may leave the list empty.
+                keys[name]["minItems"] = 1
         optional = {name: key for name, key in given.items() if name not in example}
         guide = prompt("render_guide", example=example, optional=optional)
         return Grammar(guide, {"type": "object", "properties": keys, "required": [*example]})
