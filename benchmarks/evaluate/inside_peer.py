@@ -4,6 +4,7 @@ The first line of input is the job. Each line of output is an object of news abo
 """
 
 import asyncio
+import itertools
 import json
 import sys
 from typing import Any
@@ -53,7 +54,14 @@ async def play(job: dict[str, Any]) -> None:
         enable_signal_handler=False,
         **FASTEST,
     )
-    running = asyncio.create_task(agent.run(max_steps=job["max_steps"]))
+    ended = itertools.count(1)
+
+    async def after_step(_: Any) -> None:
+        if next(ended) == job["steps"] and job["end_early"]:
+            agent.stop()
+
+    # Its last step can only end the task, as Handiwork's closing call does.
+    running = asyncio.create_task(agent.run(max_steps=job["steps"] + 1, on_step_end=after_step))
 
     def stop(_: object) -> None:
         agent.stop()

@@ -36,6 +36,7 @@ class Peer:
         self._job = {
             "browser": asyncio.run(find_browser(Settings())),
             "patience": _PATIENCE_SECONDS,
+            "end_early": limits.end_early,
             "endpoint": {
                 "base_url": given["HANDIWORK_BASE_URL"],
                 "model": given["HANDIWORK_MODEL"],
@@ -46,7 +47,7 @@ class Peer:
 
     def run(self, trial: Trial) -> Run:
         steps = self._limits.steps or trial.max_step
-        job = self._job | {"task": trial.message, "url": trial.url, "max_steps": steps}
+        job = self._job | {"task": trial.message, "url": trial.url, "steps": steps}
         log = self._folder / "browser-use.log"
         with scratch() as home, log.open("ab") as output, ThreadPoolExecutor() as pool:
             child = subprocess.Popen(
