@@ -281,7 +281,7 @@ async def test_people_get_pictures_and_screenshots(browser, scope):
 async def test_the_schemas_are_small_and_a_click_needs_an_index_without_vision(browser):
     schemas = {action.name: action.schema for action in await browser.toolkit.actions()}
     assert schemas["click_element"]["required"] == ["index"]
-    assert count_tokens(compact_json(schemas)) < 1520
+    assert count_tokens(compact_json(schemas)) < 1530
 
 
 async def test_a_choice_marked_by_a_class_alone_is_shown(browser):

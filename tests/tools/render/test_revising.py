@@ -35,7 +35,7 @@ async def test_a_follow_up_changes_only_what_it_names(scope, decider):
 async def test_a_change_of_no_field_is_answered_with_the_fields(scope, decider):
     await scope.workspace.add_dataset(weather())
     await drawn(scope, decider, PIE)
-    with pytest.raises(ValueError, match="colors, dataset"):
+    with pytest.raises(ValueError, match="colors, combine, dataset"):
         await drawn(scope, decider, {"change": ["shade"]})
 
 
