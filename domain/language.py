@@ -3,9 +3,11 @@
 import re
 from typing import Literal
 
+from .links import ASCII_ADDRESS
+
 Language = Literal["zh", "en"]
 
-_NOT_PROSE = re.compile(r"""https?://[!-~]+|"[^"]*"|“[^”]*”|「[^」]*」""")
+_NOT_PROSE = re.compile(rf"""{ASCII_ADDRESS.pattern}|"[^"]*"|“[^”]*”|「[^」]*」""")
 
 
 def language_of(text: str) -> Language:
