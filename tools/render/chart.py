@@ -51,7 +51,8 @@ async def publish_chart(scope: Scope, spec: ChartSpec) -> ActionResult:
     rows = f"from {min(spec.limit or total, total)} of {total} rows of {spec.dataset}"
     if combines(library[spec.dataset], spec):
         first = f", of which the first {spec.limit} are drawn" if spec.limit else ""
-        rows = f"as the {spec.combine} for each, over the {total} rows of {spec.dataset}{first}"
+        counted = total - len(library[spec.dataset].totals)
+        rows = f"as the {spec.combine} for each, over the {counted} rows of {spec.dataset}{first}"
     text = (
         f"Made the {spec.kind} chart {', '.join(file.name for file in files)}: "
         f"{compact_json(spec.measures())} by {spec.x}"

@@ -166,3 +166,10 @@ async def test_a_fault_in_the_rows_goes_back_to_the_model(scope, decider):
     assert "A pie needs values above zero" in second.messages[-1].text
     assert first.key != second.key
     assert result.text.startswith("Made the bar chart Week.html")
+
+
+async def test_a_total_row_is_not_counted_among_the_combined_rows(scope, decider):
+    decider.script = lambda _: spec_of("bar", "Month", ["Sold"], combine="sum").model_dump()
+    data = dataset(["Month", "Item", "Sold"], [*SALES, ["Total", None, 14]], totals=[4])
+    result = await render_chart(scope, await brief_for(scope, data), no_printer)
+    assert "over the 4 rows of d1" in result.text
