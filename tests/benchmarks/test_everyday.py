@@ -103,6 +103,7 @@ def test_three_seeds_have_three_wordings(name):
 
 def test_an_answer_that_lists_every_price_tells_none():
     assert tells(said("售价１２.５０元"), 12.5, [12.5, 30.25]).passed
+    assert not tells(said("It costs 9 (⚠ the sources give 12.50)."), 12.5).passed
     assert not tells(said("12.50 or 30.25"), 12.5, [12.5, 30.25]).passed
 
 

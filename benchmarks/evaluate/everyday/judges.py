@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -14,7 +15,8 @@ from ..task import Outcome, Verdict
 
 def tells(outcome: Outcome, truth: float, rivals: Iterable[float] = ()) -> Verdict:
     """Whether the answer holds the true figure, and none that could be taken for it."""
-    told = set(numbers(unicodedata.normalize("NFKC", outcome.answer)))
+    # Handiwork's mark on a wrong figure may quote the true one, which the model did not tell.
+    told = set(numbers(re.sub(r"\(⚠[^)]*\)", "", unicodedata.normalize("NFKC", outcome.answer))))
     if truth not in told:
         return Verdict(False, f"the answer lacks {truth}")
     if others := sorted(told.intersection(rivals) - {truth}):
