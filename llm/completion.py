@@ -12,6 +12,7 @@ _FILTERED = {
     *("content_filter", "sensitive", "refusal"),
     *("safety", "prohibited_content", "blocklist", "spii", "recitation"),
 }
+_LOOP_CHARACTERS = 2000
 
 
 @dataclass
@@ -28,6 +29,8 @@ class Completion:
     calls: dict[int, ToolCall] = field(default_factory=dict)
     finish_reason: str | None = None
     usage: dict[str, Any] = field(default_factory=dict)
+    abandoned: bool = False
+    """The rest of its stream is not waited for."""
 
     def add(self, chunk: dict[str, Any]) -> None:
         self.usage = chunk.get("usage") or self.usage
@@ -53,6 +56,13 @@ class Completion:
     @property
     def written(self) -> str:
         return self.reasoning + self.text + "".join(c.arguments for c in self.calls.values())
+
+    @property
+    def is_looping(self) -> bool:
+        """Whether the end of a long text is one passage, three times or more and nothing else."""
+        end = self.text[-_LOOP_CHARACTERS:]
+        period = end.find(end[: _LOOP_CHARACTERS * 2 // 3], 1)
+        return len(end) == _LOOP_CHARACTERS and period > 0 and end[period:] == end[:-period]
 
     @property
     def was_filtered(self) -> bool:

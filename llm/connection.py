@@ -207,6 +207,8 @@ class Connection:
                     self._add(into, self._decode(data), whole=False)
                     if len(into.written) > before:
                         await progress()
+                        if into.abandoned:
+                            return
                         clock.reschedule(min(now() + self._timeout, end))
         except httpx2.SSEError:
             raise _oversized(_MOST_BYTES, "bytes") from None

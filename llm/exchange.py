@@ -87,16 +87,22 @@ class Exchange:
 
     def _request(self) -> Request:
         model, endpoint, shape = self._model, self._model.endpoint, self._question.shape
+        avoid = model.avoid | self._refusals.left_out
         tuning = Tuning(
             temperature=endpoint.temperature,
             max_tokens=model.window.output_limit(self._size, raised=self._raised),
             no_thinking=endpoint.no_thinking or (COMMON_SWITCHES if model.thinks_too_long else {}),
             extra_body=endpoint.extra_body,
-            stream=shape.schema is None and self._question.on_text is not None,
+            stream=self._may_loop() or (shape.schema is None and bool(self._question.on_text)),
             model=model.name or "",
         )
-        avoid = model.avoid | self._refusals.left_out
         return build_request(self._messages, shape, tuning, avoid, self._grammar)
+
+    def _may_loop(self) -> bool:
+        """A small model that a schema keeps from ending may write for hours, so it is watched."""
+        mode = best_mode(self._model.avoid | self._refusals.left_out)
+        is_held = self._question.shape.schema is not None and mode is Feature.JSON_SCHEMA
+        return is_held and not self._model.endpoint.is_hosted
 
     def _make_room(self, request: Request, completion: Completion) -> bool:
         """After a reply hit its limit, raise that or stop the thinking. False if neither can be."""
@@ -111,6 +117,7 @@ class Exchange:
         model, completion = self._model, Completion()
 
         async def progress() -> None:
+            completion.abandoned = self._may_loop() and completion.is_looping
             unsure = model.thinks_unmarked and not completion.reasoning
             if self._question.shape.schema is None and (
                 not unsure or CLOSING.search(completion.text)
@@ -191,10 +198,13 @@ class Exchange:
             if text := without_thinking(well_formed(completion.text)):
                 return text
             raise CutOff if cut else ValueError("it holds no answer.")
+        if completion.abandoned:
+            raise ValueError("it kept repeating itself, and was stopped. Make it short.")
         if cut:
             raise CutOff
         written = completion.arguments_for(shape.name) or completion.text
-        return read_reply(written, shape.name, shape.schema)
+        reply = read_reply(written, shape.name, shape.schema)
+        return self._grammar.restore(reply) if self._grammar else reply
 
     def _correct(self, problem: ValueError, request: Request, completion: Completion) -> None:
         if completion.was_malformed:

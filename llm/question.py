@@ -34,6 +34,8 @@ class Grammar:
     """It allows only what can work now. No prompt holds it, so it may change at no cost."""
     closing: str = ""
     """It ends the prompt."""
+    restore: Callable[[Any], Any] = lambda reply: reply
+    """It turns a reply to this schema into one to the shape's own."""
 
 
 @dataclass(frozen=True)

@@ -131,3 +131,24 @@ async def test_a_call_can_be_cancelled_while_the_model_is_silent(model, connect)
     with pytest.raises(asyncio.CancelledError):
         await call
     release.set()
+
+
+async def test_a_reply_that_loops_under_a_schema_is_stopped_and_asked_for_again(model, connect):
+    def endless():
+        yield event({"content": '{"current_state": {"memory": "'})
+        while True:
+            yield event({"content": "The date is set, so I go on to set the date. " * 5})
+
+    model.script = in_turn(stream(endless()), GOOD)
+    asker = connect(provider="llama.cpp")
+    assert await asker.step() == CLICK
+    assert "kept repeating itself" in model.chats[1].last
+    assert asker.spent[0].completion_tokens < 1000
+
+
+async def test_a_long_reply_of_similar_rows_is_no_loop(model, connect):
+    rows = "\n".join(f"2027-01-01,Beijing,{n},0" for n in range(2000))
+    whole = {**CLICK, "action": [{"input_text": {"index": 1, "text": rows}}]}
+    text = json.dumps(whole)
+    model.script = in_turn(text_stream(*(text[n : n + 50] for n in range(0, len(text), 50))))
+    assert await connect(provider="llama.cpp").step() == whole
