@@ -42,6 +42,7 @@ Kind = Literal[
     "dialog",
     "element",
     "pressable",
+    "pointable",
     "field",
     "chooser",
     "records",
@@ -52,7 +53,8 @@ Kind = Literal[
 """A kind of thing that an action needs, or that one of its arguments names.
 
 A `page` is a tab's page that answers. Of its elements, a `field` takes text, a `chooser` has
-options, and `records` are a table, a list or data. A `number` is one that the errand states.
+options, a `pointable` one may answer to hovering or dragging, and `records` are a table, a list or
+data. A `number` is one that the errand states.
 """
 Present = Mapping[Kind, Sequence[int | str]]
 """The things of each kind that exist now."""
@@ -87,6 +89,25 @@ def split_row_prefix(stored: Any) -> Any:
 
 
 @dataclass(frozen=True)
+class ShownElement:
+    """An element as an observation shows it."""
+
+    label: str = ""
+    looks: str = ""
+    """Its tag, and a word that may tell it from others where it has no label."""
+    options: Sequence[str] = ()
+    """The only texts that can be chosen in it, where those are known."""
+    pattern: str = ""
+    """A regular expression for the text of a field that takes only a date or a time."""
+    is_set: bool = False
+    """It shows a valid value, a tick, or that it is open, and takes no second one beside that."""
+    is_plain: bool = False
+    """It is an ordinary button or field, for which a second click or another button is a slip."""
+    is_placed: bool = False
+    """Its size is shown, so a point within it can be aimed at."""
+
+
+@dataclass(frozen=True)
 class Observation:
     text: str
     """Ready for the prompt: anything in it that only looks like an index is already escaped."""
@@ -97,6 +118,9 @@ class Observation:
     wall: Wall | None = None
     """What the page demands that only a person can give."""
     present: Present = field(default_factory=dict)
+    elements: Mapping[int, ShownElement] = field(default_factory=dict)
+    passages: Sequence[str] = ()
+    """The words of each line that it shows, without the markup of elements."""
 
 
 class Call(BaseModel):

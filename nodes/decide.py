@@ -1,9 +1,10 @@
 """Asking for one ReAct step, as the planner and every agent do."""
 
 from collections.abc import Awaitable, Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any
 
-from ..domain.actions import Present
+from ..domain.actions import Observation
 from ..domain.errors import ContextOverflow
 from ..domain.journal import Decision, Place, ReplyKey
 from ..domain.usage import Role
@@ -12,12 +13,14 @@ from ..prompts import compact_json
 from ..tools.action import Action
 from .budget import tokens
 from .context import RunContext
+from .grammar.step import Moment
 from .history import conversation
 from .offer import possible_actions
-from .output import Moment, output_shape
+from .output import output_shape
 from .records import PastStep
 
 _OVERFLOWS = 3
+_NOTHING = Observation("")
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,10 @@ class Situation:
     """These are left out of every schema. That costs a provider's cache, so it is seldom done."""
     possible: Callable[[], Awaitable[Sequence[Action]]] | None = None
     """It gives the actions that an enforced schema holds in place of `actions`."""
-    present: Present = field(default_factory=dict)
-    """What the observation shows, to which an enforced schema is narrowed."""
+    seen: Observation = _NOTHING
+    """An enforced schema is narrowed to what it shows."""
+    mend: Callable[[Any], Any] | None = None
+    """It puts right a reply to an enforced schema."""
 
 
 async def decide(context: RunContext, place: Place, situation: Situation) -> Decision:
@@ -46,7 +51,7 @@ async def decide(context: RunContext, place: Place, situation: Situation) -> Dec
 
     async def possible() -> list[Action]:
         sensible = await situation.possible() if situation.possible else situation.actions
-        return await possible_actions(context, sensible, situation.present, situation.goal)
+        return await possible_actions(context, sensible, situation.seen.present, situation.goal)
 
     shape = output_shape(
         situation.actions,
@@ -57,6 +62,8 @@ async def decide(context: RunContext, place: Place, situation: Situation) -> Dec
             situation.goal or context.clean(context.scope.goal),
             situation.steps,
             possible,
+            situation.seen,
+            situation.mend,
         ),
     )
     # A reply that was stored before the user's latest input is not used again.

@@ -1,11 +1,12 @@
 """A loop's past steps as messages: append-only text, condensed only when it no longer fits."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..llm.question import Message
 from ..prompts import compact_json, prompt
 from .budget import clip, tokens
-from .records import PastStep
+from .records import PastStep, element_name
 
 # Steps are condensed this many at a time, so that the prompt's prefix rarely changes.
 _FOLD = 6
@@ -36,9 +37,13 @@ def conversation(
 
 
 def _retold(step: PastStep) -> str:
+    def told(name: str, value: Any) -> str:
+        is_named = name == "index" and isinstance(value, int) and value in step.labels
+        return compact_json(element_name(step.labels[value], value) if is_named else value)
+
     calls = (
-        f"{call.name}({', '.join(map(compact_json, call.arguments.values()))})"
-        for call in step.decision.calls
+        f"{call.name}({', '.join(told(*each) for each in call.arguments.items())})"
+        for call, _ in step.results
     )
     return (
         f"In step {step.number} you did: {', '.join(calls)}. {step.decision.thought.memory}".strip()

@@ -1,18 +1,20 @@
 """Narrow the actions on offer to those that can work now, on things that exist."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..domain.actions import Call, Present
+from ..domain.actions import Effect, Observation, Present
 from ..domain.links import without_addresses
 from ..tools.action import Action
 from .context import RunContext
+from .records import PastStep
 
 
-def needs_a_page(action: Action) -> bool:
-    """Say whether it takes an index, which no reply can hold before a page has been seen."""
-    return any(name in action.schema.get("required", ()) for name in action.traits.elements)
+def subject_of(action: Action) -> str | None:
+    """Name the argument for the index that the action must be given, if there is one."""
+    required = action.schema.get("required", ())
+    return next((name for name in action.traits.elements if name in required), None)
 
 
 async def possible_actions(
@@ -30,6 +32,34 @@ async def possible_actions(
     return [action for action in narrowed if action]
 
 
+def just_set(
+    actions: Sequence[Action], steps: Sequence[PastStep], seen: Observation
+) -> dict[int, Effect]:
+    """Find the elements that the last step ended by filling, ticking or opening, and how it did."""
+    by_name, found = {action.name: action for action in actions}, dict[int, Effect]()
+    for call, result in steps[-1].results if steps else ():
+        action = by_name.get(call.name)
+        index = call.arguments.get(subject_of(action) or "") if action else None
+        element = seen.elements.get(index) if isinstance(index, int) else None
+        if not (action and isinstance(index, int) and element and element.is_set):
+            found.clear()  # After a search, say, its field may be filled anew.
+        elif not result.error:
+            found[index] = action.traits.effect
+    return found
+
+
+def without_elements(action: Action, settled: Mapping[int, Effect]) -> Action | None:
+    """Take away the elements that were just set, which a small model would set again or unset."""
+    if (subject := subject_of(action)) is None:
+        return action
+    arguments = action.schema["properties"]
+    # What was typed into a field may still be chosen among its suggestions.
+    spared = "types" if action.traits.effect == "chooses" else None
+    left = [n for n in arguments[subject]["enum"] if settled.get(n, spared) == spared]
+    schema = action.schema | {"properties": arguments | {subject: {"enum": left}}}
+    return replace(action, schema=schema) if left else None
+
+
 def narrow(action: Action, present: Present) -> Action | None:
     """Return the action with a list of values for each argument that names something."""
     if action.needs and not present.get(action.needs):
@@ -43,21 +73,3 @@ def narrow(action: Action, present: Present) -> Action | None:
         else:
             del arguments[name]
     return replace(action, schema={**action.schema, "properties": arguments})
-
-
-def usual_moves(narrowed: Sequence[Action], made: Sequence[Call]) -> dict[str, list[int]]:
-    """Map each action for some kind of element to the indexes on which it has yet to be `made`."""
-    moves: dict[str, list[int]] = {}
-    for action in narrowed:
-        for name in action.traits.elements[:1]:
-            used = [call.arguments.get(name) for call in made if call.name == action.name]
-            left = [
-                n
-                for n in action.schema["properties"].get(name, {}).get("enum", ())
-                if n not in used
-            ]
-            if left and action.among[name] != "element":
-                moves[action.name] = left
-    # Whatever else a page offers comes before the click that may leave it.
-    presses = {action.name for action in narrowed if action.traits.effect == "presses"}
-    return dict(sorted(moves.items(), key=lambda move: move[0] in presses))

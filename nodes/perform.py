@@ -91,6 +91,11 @@ def overruled() -> Performed:
     return Performed(text=text, shown=text, error=True, changed=True, overruled=True)
 
 
+def outcome_unknown() -> Performed:
+    """Return the result of a write that was cut off by a crash."""
+    return Performed(text=prompt("outcome_unknown"), changed=True, outcome_unknown=True)
+
+
 def _is_fleeting(place: Place, started: Started | None, event_step: int | None) -> bool:
     """Say whether the action is a pure read that code does for a row."""
     return event_step is None and place.row > 0 and started is not None and not started.may_write
@@ -106,7 +111,7 @@ async def _attempt(
 ) -> ActionResult | Prompt:
     started = context.journal.get(Started, place)
     if started and started.may_write:
-        return Performed(text=prompt("outcome_unknown"), changed=True, outcome_unknown=True)
+        return outcome_unknown()
     clearing = check_approval(context, environment, action, call, place)
     if action.reads_only:
         cleared = await clearing

@@ -19,7 +19,13 @@ from .deliverables import missing_deliverables
 from .markdown import bullets, excerpt
 from .output import MAX_ACTIONS
 from .perform import SETBACKS
-from .planner_offer import planner_actions, planner_agents, sensible_actions, spent_queries
+from .planner_offer import (
+    mended_plan,
+    planner_actions,
+    planner_agents,
+    sensible_actions,
+    spent_queries,
+)
 from .progress import progress
 from .records import finished_tasks, past_steps
 from .replay.offers import offers_in
@@ -85,6 +91,7 @@ async def _plan(state: RunState, context: RunContext, heard: int) -> dict[str, A
                 c.name for c in spent_queries(steps, actions) if c in steps[-1].decision.calls
             },
             possible=partial(sensible_actions, context, actions, steps),
+            mend=partial(mended_plan, context),
         )
         try:
             decision = await decide(context, place, situation)

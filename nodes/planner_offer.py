@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
+from typing import Any
 
 from ..domain.actions import Call
 from ..tools.action import Action
 from .agents import DRAW_ROWS, REACT_AGENTS, RENDERERS, on_offer
 from .context import RunContext
-from .control import COMMON_ACTIONS
+from .control import COMMON_ACTIONS, done
 from .delegation import GENERATE_NEXT, browser_for, generate_next_action
 from .deliverables import missing_deliverables
 from .loop.spent import spent_calls
@@ -18,6 +19,7 @@ from .replay.offers import offers_in
 from .rows.opening import for_each_action
 
 _LEAST_BUDGET = 6
+_SHORT_ERRAND = 1000
 
 
 async def planner_agents(context: RunContext) -> list[str]:
@@ -61,6 +63,19 @@ async def sensible_actions(
     if not arguments["continues"]["enum"]:
         del arguments["continues"]
     return [replace(delegate, schema={**delegate.schema, "properties": arguments}), *others]
+
+
+def mended_plan(context: RunContext, reply: Any) -> Any:
+    """Put right two habits of a small model whose reply ends with `done` after other calls."""
+    match reply:
+        case {"action": [dict() as first, *between, {done.name: dict() as ending}]}:
+            ending["text"] = ""  # It guesses what its query will give, and the guess is passed on.
+            task, errand = first.get(GENERATE_NEXT), context.clean(context.scope.goal)
+            has_more = between or reply.get("deliverables") or finished_tasks(context.journal)
+            is_work = isinstance(task, dict) and task.get("agent") in [*REACT_AGENTS]
+            if task and is_work and not has_more and len(errand) <= _SHORT_ERRAND:
+                task["sub_task"] = errand  # It drops names and values from the user's words.
+    return reply
 
 
 async def _sensible_agents(context: RunContext, steps: Sequence[PastStep]) -> list[str]:

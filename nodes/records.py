@@ -1,19 +1,21 @@
 """Reading a run's past steps and finished sub-tasks from its journal."""
 
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from ..domain.actions import Call
-from ..domain.journal import Briefing, Decision, Performed, Place, Report, Withheld
+from ..domain.journal import Briefing, Decision, Performed, Place, Report, Started, Withheld
 from ..domain.state import SubTask
 from ..prompts import compact_json, prompt
 from ..store.journal import Journal
 
 ACTING = ContextVar[Place]("acting")
 """The action that is running, for whoever answers the questions that it asks."""
+
+_NAME_CHARACTERS = 40
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class PastStep:
     decision: Decision
     results: list[tuple[Call, Performed]]
     """Each action that ran, with its result."""
+    labels: dict[int, str] = field(default_factory=dict)
+    """What the elements that it acted on were called, by index."""
 
     @cached_property
     def reply(self) -> str:
@@ -67,7 +71,21 @@ def _read_step(journal: Journal, place: Place) -> PastStep | None:
     if journal.has(Withheld, place):
         for _, result in results:
             result.shown = result.text = prompt("withheld")
-    return PastStep(place.step, decision, results)
+        return PastStep(place.step, decision, results)
+    begun = (journal.get(Started, place._replace(position=n)) for n in range(len(results)))
+    labels = {
+        index: target.name
+        for started in begun
+        if started
+        for argument, target in started.intent.targets.items()
+        if isinstance(index := started.call.arguments.get(argument), int)
+    }
+    return PastStep(place.step, decision, results, labels)
+
+
+def element_name(label: str, index: int) -> str:
+    """Name an element as a model that is held to a schema does."""
+    return f"{label[:_NAME_CHARACTERS].strip()} [{index}]".strip()
 
 
 def all_results(journal: Journal, task: str | None = None, row: int = 0) -> list[Performed]:

@@ -11,7 +11,7 @@ from ...prompts import prompt
 from ...tools.action import Action
 from ..context import RunContext
 from ..control import done
-from ..perform import perform, record_result
+from ..perform import outcome_unknown, perform, record_result
 from ..progress import WINDOW, progress
 from ..records import past_steps, place_of
 from .answering import checked_done
@@ -52,6 +52,8 @@ def _instead_of(
     """Return the result of a call that is not to be run."""
     journal = context.journal
     if call.name not in offered:  # an MCP server that did not come back after a restart
+        if (started := journal.get(Started, place)) and started.may_write:
+            return outcome_unknown()
         return ActionResult(text="This action is no longer on offer.", error=True)
     if journal.has(Started, place) or journal.has(Performed, place):
         return None

@@ -14,7 +14,7 @@ from ..briefing import errand
 from ..context import RunContext
 from ..control import COMMON_ACTIONS
 from ..decide import Situation
-from ..offer import needs_a_page
+from ..offer import subject_of
 from ..progress import WINDOW, fingerprint, progress
 from ..records import past_steps, place_of
 from .sensible import sensible_actions
@@ -47,7 +47,7 @@ async def situation(
     spent = spent_calls(steps[-WINDOW:], fingerprint(seen.text), actions)
     repeated = {call.name for call in spent if call in steps[-1].decision.calls}
     barred = sorted(repeated | dead_actions(steps, actions))
-    pageless = [] if seen.url else [each.name for each in actions if needs_a_page(each)]
+    pageless = [] if seen.url else [each.name for each in actions if subject_of(each)]
     now = prompt(
         "step",
         step=step,
@@ -77,7 +77,7 @@ async def situation(
         goal=_without_opened_address(context, task),
         withheld=[*barred, *pageless],
         possible=partial(sensible_actions, context, task, step, seen, actions, bool(stopped)),
-        present=seen.present,
+        seen=seen,
     )
 
 

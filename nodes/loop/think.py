@@ -1,7 +1,6 @@
 """Ask for the next actions."""
 
 import asyncio
-import re
 from typing import Any
 
 from ...domain.actions import Call, Observation
@@ -22,8 +21,6 @@ from .handover import hand_over
 from .observe import look
 from .pictures import keep_picture, take_picture
 from .situation import actions_of, situation
-
-_LABELLED = r'<(?:[^">]|"(?:\\.|[^"\\])*")*>(.*?)(?=\[\d+\]<| \| |$)'
 
 
 async def think(state: LoopState, context: RunContext) -> dict[str, Any]:
@@ -66,10 +63,9 @@ def _told(call: Call, seen: Observation) -> dict[str, str]:
         "name": call.name,
         "arguments": without_references(compact_json(call.arguments)[:1500])[:300],
     }
-    if isinstance(index := call.arguments.get("index"), int):
-        element = re.search(rf"\[{index}\]{_LABELLED}", seen.text, re.MULTILINE)
-        if element and (label := element[1].strip()):
-            told["target"] = label[:80]
+    index = call.arguments.get("index")
+    if isinstance(index, int) and (element := seen.elements.get(index)) and element.label:
+        told["target"] = element.label[:80]
     return told
 
 

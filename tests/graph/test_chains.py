@@ -3,6 +3,7 @@
 import json
 import signal
 
+import jsonschema
 import pytest
 
 from support.cast import (
@@ -213,7 +214,7 @@ async def test_an_enforced_schema_leaves_a_model_that_repeats_itself_only_the_wa
     serve, model, site
 ):
     site.pages["/"] = TABLE
-    allowed, specs = [], []
+    allowed, specs, batches = [], [], []
 
     def script(chat):
         if "response_format" not in chat.body:
@@ -225,6 +226,7 @@ async def test_an_enforced_schema_leaves_a_model_that_repeats_itself_only_the_wa
         if "action" not in keys:
             return json.dumps(PASS)
         if "You plan" not in chat.system:
+            batches.append(jsonschema.Draft202012Validator(keys["action"]))
             return json.dumps(step(collect("Prices")(chat), done()))
         offered = {
             k: v for o in keys["action"]["items"]["anyOf"] for k, v in o["properties"].items()
@@ -237,6 +239,8 @@ async def test_an_enforced_schema_leaves_a_model_that_repeats_itself_only_the_wa
     events = await (await serve(provider="llama.cpp")).run(f"Chart the prices at {site.url}/")
     assert (events.status, started(events)) == ("completed", ["browser", "browser", "chart"])
     assert (allowed[0], allowed[-1]) == (["browser", "table", "chart", "document"], ["chart"])
+    gather = {"on": "Prices [1]", "do": "collect"}
+    assert [batches[0].is_valid(each) for each in ([done()], [gather, done()])] == [False, True]
     [(keys, system)] = specs
     assert (keys["x"]["enum"], keys["y"]["items"]["enum"]) == (["Item", "Price"], ["Price"])
     assert (keys["y"]["minItems"], "minItems" in keys["lines"]) == (1, False)

@@ -1,13 +1,11 @@
 """What an agent is offered, and what code does without asking the model."""
 
 import asyncio
-import json
-import re
 
 import pytest
 
 from handiwork.tools.action import action
-from support.cast import Cast, click, collect, done, fill, go, index, step
+from support.cast import Cast, click, collect, done, go
 
 TABLE = """<table><caption>Prices</caption><tr><th>Item<th>Price
 <tr><td>Tea<td>38<tr><td>Coffee<td>45</table>"""
@@ -18,23 +16,6 @@ FORM = """<form action=/book method=post><input name=who aria-label=Name>
 
 def offered(chat):
     return chat.schema["properties"]["action"]["items"]["properties"]
-
-
-def enforced(chat):
-    schema = chat.body["response_format"]["json_schema"]["schema"]
-    options = schema["properties"]["action"]["items"]["anyOf"]
-    return {name: each["properties"] for o in options for name, each in o["properties"].items()}
-
-
-def as_text(*steps):
-    """Script an endpoint that takes no tools. The last entry answers all further calls."""
-
-    def script(chat):
-        number = re.findall(r"^Step (\d+) of", chat.last, re.M)
-        action = steps[int(number[0]) - 1] if number else steps[-1]
-        return json.dumps(step(action(chat) if callable(action) else action))
-
-    return script
 
 
 async def test_a_named_address_is_opened_once_and_one_reply_can_finish(app, model, site):
@@ -110,49 +91,24 @@ async def test_a_click_on_a_field_says_what_fills_it(app, model, site):
     assert "use select_option" in model.chats[2].last
 
 
-async def test_an_enforced_schema_holds_only_what_exists_and_the_prompt_stays(serve, model, site):
-    site.pages["/"] = FORM + TABLE
-    app = await serve(provider="llama.cpp")
-    model.script = as_text(go(site.url), collect("Prices"), fill("Name", "Ann"), done())
-    assert (await app.run(agent="browser", maxStep=3)).status == "completed"
-    blank, page, collected, last = map(enforced, model.chats)
-    assert blank.keys() == {"go_to_url", "web_search", "extract_content", "ask_human", "done"}
-    at = {label: index(model.chats[1], label) for label in ("Name", "Room", "Book", "Prices")}
-    assert page["input_text"]["index"] == {"enum": [at["Name"]]}
-    assert page["select_option"]["index"] == {"enum": [at["Room"]]}
-    assert page["click_element"]["index"] == {"enum": [at["Book"]]}
-    assert page["collect"]["index"] == {"enum": [at["Prices"]]}
-    assert not {"count", "max_pages"} & page["collect"].keys()
-    assert not {"query", "handle_dialog", "upload_file"} & page.keys()
-    assert "collect" in collected
-    assert [message["role"] for message in model.chats[2].body["messages"]] == ["system", "user"]
-    assert f"In step 2 you did: collect({at['Prices']})." in model.chats[2].last
-    assert [*last] == ["done"]
-    assert len({chat.system for chat in model.chats}) == 1
-
-
-async def test_an_enforced_schema_names_only_files_that_exist(serve, model):
-    app = await serve(provider="llama.cpp")
-    model.script = as_text({"create_file": {"name": "sum.txt", "text": "3"}}, done())
-    await app.run(agent="tools")
-    before, after = map(enforced, model.chats)
-    assert "deliver_file" not in before
-    assert after["deliver_file"]["name"] == {"enum": ["sum.txt"]}
-
-
-async def test_an_action_that_began_and_is_gone_after_a_restart_is_reported(serve, model):
+@pytest.mark.parametrize(
+    ("reads_only", "said"), [(True, "no longer on offer"), (False, "outcome unknown")]
+)
+async def test_an_action_that_began_and_is_gone_after_a_restart_is_reported(
+    serve, model, reads_only, said
+):
     began = asyncio.Event()
 
-    @action(reads_only=True)
+    @action(reads_only=reads_only)
     async def ring(environment):
         began.set()
         await asyncio.Event().wait()
 
     model.script = Cast(worker=[{"ring": {}}, done()])
-    first = await serve()
+    first = await serve(approvals="never")
     first.engine.services.actions = [ring]
     running = asyncio.create_task(first.run(agent="tools"))
     await began.wait()
     await first.engine.stop()
     events = await (await serve()).resume((await running).run_id)
-    assert "no longer on offer" in events.of("execution_result")[0]["content"]
+    assert said in events.of("execution_result")[0]["content"].lower()

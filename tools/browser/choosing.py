@@ -1,12 +1,12 @@
 """Choosing an option in a menu, native or drawn by script, or a date in a calendar."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 
 from ...domain.actions import ActionResult
 from ...domain.errors import ActionError
+from ..data.values.dates import read_date
 from . import pointer
 from .environment import BrowserEnvironment
 from .frame import Element
@@ -20,12 +20,16 @@ _MOST_CALENDAR_TURNS = 240
 Options = dict[str, Element]
 
 
-def date_in(text: str) -> date | None:
-    """Read a date that begins with its year, which cannot be mistaken."""
-    if found := re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?", text.strip()):
+def dates_in(text: str) -> list[date]:
+    """List the days that a whole date may mean: two for 07/02/2027, and one for 12/16/2027."""
+    written, days = read_date(text.strip()), set[date]()
+    if not written or not written.year or written.short_year or written.time:
+        return []
+    either = written.either
+    for month, day in (either, either[::-1]) if either else [(written.month, written.day)]:
         with suppress(ValueError):
-            return date(*map(int, found.groups()))
-    return None
+            days.add(date(written.year, month or 0, day or 0))
+    return sorted(days)
 
 
 async def choose(env: BrowserEnvironment, menu: Element, text: str) -> ActionResult:
@@ -66,11 +70,11 @@ class _DrawnMenu:
 
     async def find(self, text: str) -> Element:
         """Open the menu, then turn, filter or scroll it until the option shows."""
-        day = date_in(text)
+        days = dates_in(text)
         options = await self._open(
-            text, in_calendar=bool(day and await self._opener.run("noteCalendars"))
+            text, in_calendar=bool(days and await self._opener.run("noteCalendars"))
         )
-        if found := _exact(options, text) or (day and await self._turn_to(day)):
+        if found := _exact(options, text) or await self._turn_to(days):
             return found
         unfiltered = [*self._labels]
         if await self._opener.frame.run("selectFilter") and len(_containing(options, text)) != 1:
@@ -121,9 +125,15 @@ class _DrawnMenu:
                 break
         return None
 
-    async def _turn_to(self, day: date) -> Element | None:
-        """Return the day's cell, or None if no calendar is open."""
+    async def _turn_to(self, days: list[date]) -> Element | None:
+        """Return the day's cell, or None if there is no day or no calendar is open."""
         frame, shown = self._opener.frame, set[int]()
+        if len(days) > 1 and await frame.run("showsCalendar"):
+            self._env.meant[self._env.index_of(self._opener)] = [*map(str, days)]
+            raise ActionError(f"That date can mean two days. Give {days[0]} or {days[1]}.")
+        if len(days) != 1:
+            return None
+        [day] = days
         while step := await frame.run("towardsDate", day.year, day.month, day.day):
             control = Element(frame, step["control"]["element"])
             if step["month"] is None:

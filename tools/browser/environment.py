@@ -15,6 +15,7 @@ What an action can build on:
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Literal
 
 from playwright.async_api import Cookie
@@ -51,6 +52,8 @@ class BrowserEnvironment(Environment):
         self.tabs = Tabs(session, scope)
         self.keeper = Keeper(session, scope, self.tabs, task_id)
         self.entered = Entered()
+        self.meant: dict[int, list[str]] = {}
+        """What an ambiguous text may have meant, by index. The next observation offers that."""
         self._elements: dict[int, Element] = {}
         self._kinds: dict[int, list[Kind]] = {}
         self._late_writes: list[Write] = []
@@ -225,7 +228,10 @@ class BrowserEnvironment(Environment):
         url, title = (tab.url, tab.title) if tab else ("", "")
         self._kinds = rendering.kinds
         present = self._present(answers=bool(tab and not problem))
-        return Observation(text, url, title, image, facts.get("wall"), present)
+        wall, elements, passages = facts.get("wall"), rendering.elements, rendering.passages
+        for index in self.meant.keys() & elements.keys():
+            elements[index] = replace(elements[index], options=self.meant.pop(index))
+        return Observation(text, url, title, image, wall, present, elements, passages)
 
     def _present(self, *, answers: bool) -> Present:
         present: dict[Kind, list[int | str]] = {"tab": [*self.tabs.by_number]}

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...domain.actions import REGIONS, Kind
+from ...domain.actions import REGIONS, Kind, ShownElement
 from ...domain.errors import ActionError
 from ...llm.tokens import count_tokens, split_by_tokens
 from ...prompts import escape_indexes
@@ -30,6 +30,15 @@ _REGION = re.compile(r"\[\d+\]<(?:table|list|scrollable)\b[^>]*>(.+)")
 _BARE = re.compile(r"[\w.,#-]+", re.ASCII)
 _FIELDS = ("textarea", "textbox", "searchbox", "combobox", "spinbutton", "slider")
 _PRESSED_INPUTS = ("button", "submit", "reset", "image", "checkbox", "radio", "file")
+_DAY, _TIME = "[12][0-9]{3}-[01][0-9]-[0-3][0-9]", "[0-2][0-9]:[0-5][0-9](:[0-5][0-9])?"
+_PATTERNS = {
+    "date": f"^({_DAY})?$",
+    "time": f"^({_TIME})?$",
+    "datetime-local": f"^({_DAY} {_TIME})?$",
+}
+_SET = {"value", "checked", "selected", "expanded"}
+_TELLING = ("image", "class", "color", "type")
+_PLAIN = ("button", "input", "textarea", "summary")
 _CELLS = re.compile(r"^[\s|]+$")
 
 
@@ -61,6 +70,8 @@ class Rendering:
     """Elements further down that the next step may need."""
     kinds: dict[int, list[Kind]] = field(default_factory=dict)
     """What each index can be used for."""
+    elements: dict[int, ShownElement] = field(default_factory=dict)
+    passages: list[str] = field(default_factory=list)
 
 
 async def look(tab: Tab) -> Sight:
@@ -124,15 +135,16 @@ def render(
     """Lines that are fixed on the screen are kept first, then those in the window, in order."""
     boxes: dict[int, Box] = {}
     kinds: dict[int, list[Kind]] = {}
+    elements: dict[int, ShownElement] = {}
 
     def text_of(line: Line) -> str:
         pieces = []
-        for part in line.parts:
+        for part, after in zip(line.parts, [*line.parts[1:], ""], strict=True):
             if isinstance(part, str):
                 pieces.append(escape_indexes(mask(part)))
                 continue
             index = index_of(Element(line.frame, part["id"]))
-            kinds[index] = _kinds_of(part)
+            kinds[index], elements[index] = _kinds_of(part), _shown(part, after, mask)
             if box := part.get("box"):
                 x, y = line.offset
                 boxes[index] = (box[0] + x, box[1] + y, box[2] + x, box[3] + y)
@@ -157,7 +169,29 @@ def render(
             texts[n] = cut and re.sub(r"\[\d*(\]<[^>]*)?$", "", cut) + "…"
     text = "\n".join(_without_echoes([t for t in texts if t]))
     below = [each for each in map(text_of, further) if each.partition("<")[0] + "<" not in text]
-    return Rendering(text, left_out, boxes, below, kinds)
+    passages = [_words(line, mask) for line, shown in zip(lines, texts, strict=True) if shown]
+    return Rendering(text, left_out, boxes, below, kinds, elements, passages)
+
+
+def _words(line: Line, mask: Callable[[str], str]) -> str:
+    parts = (part if isinstance(part, str) else part["label"] for part in line.parts)
+    return " ".join(mask(" ".join(parts)).split())
+
+
+def _shown(mark: dict[str, Any], after: Any, mask: Callable[[str], str]) -> ShownElement:
+    """An element's own words follow it in the line, up to the end of its cell."""
+    words = after.partition(" | ")[0].partition(" · ")[0] if isinstance(after, str) else ""
+    label = " ".join(mask(f"{mark['label']} {words}").split())
+    state = mark["state"]
+    return ShownElement(
+        label,
+        looks=mask(f"{mark['role']} {next(filter(None, map(state.get, _TELLING)), '')}").strip(),
+        options=[*map(mask, state.get("options", ()))],
+        pattern=_PATTERNS.get(state.get("type"), ""),
+        is_set=bool(state.keys() & _SET and not state.keys() & {"invalid", "multiple"}),
+        is_plain=_is_plain(mark),
+        is_placed="size" in state,
+    )
 
 
 def _kinds_of(mark: dict[str, Any]) -> list[Kind]:
@@ -177,9 +211,13 @@ def _kinds_of(mark: dict[str, Any]) -> list[Kind]:
         kinds.append("field")
     if opens or role == "combobox" or (typed and state.get("readonly")):
         kinds.append("chooser")
-    if kinds != ["element", "field"]:
+    if not typed or opens or role == "combobox":
         kinds.append("pressable")
-    return kinds
+    return kinds if _is_plain(mark) else [*kinds, "pointable"]
+
+
+def _is_plain(mark: dict[str, Any]) -> bool:
+    return mark["role"] in _PLAIN and not mark["state"].keys() & {"size", "draggable"}
 
 
 def _without_echoes(texts: list[str]) -> list[str]:

@@ -122,6 +122,18 @@ async def test_a_calendar_reads_by_weeks_and_turns_to_a_date_in_one_action(brows
     assert browser.told == ["2027-05-01"]
 
 
+async def test_a_calendar_takes_any_spelling_of_one_day_and_asks_about_two(browser):
+    await show(browser, *CALENDARS["flatpickr"], "Stores")
+    for text in ("3/16/2026", "17.03.2026", "March 18, 2026", "2026年3月19日", "04/04/2026"):
+        await browser.type("Arrival", text)
+    with pytest.raises(ActionError, match="Give 2026-03-04 or 2026-04-03"):
+        await browser.type("Arrival", "03/04/2026")
+    assert browser.told == [*(f"2026-03-{day}" for day in range(16, 20)), "2026-04-04"]
+    field = browser.index("Arrival")
+    offered = [(await browser.env.observe()).elements[field].options for _ in range(2)]
+    assert offered == [["2026-03-04", "2026-04-03"], []]
+
+
 async def test_turning_a_month_does_not_end_a_batch(browser):
     await show(browser, *CALENDARS["flatpickr"], "Stores")
     await browser.click("Arrival")

@@ -10,7 +10,7 @@ from ....domain.actions import ActionResult
 from ....domain.errors import ActionError, NotFound
 from ...action import action, harmless
 from .. import pointer
-from ..choosing import choose, date_in
+from ..choosing import choose, dates_in
 from ..editors import read_code, replace_code
 from ..environment import BrowserEnvironment
 from ..frame import Element
@@ -30,7 +30,7 @@ async def input_text(env: BrowserEnvironment, index: int, text: str) -> ActionRe
     """Replaces the field's content."""
     field = await env.element(index)
     entry, url = await field.run("entryOfText")
-    if entry == "select" or (entry == "readonly" and date_in(text)):
+    if entry == "select" or (entry == "readonly" and dates_in(text)):
         return await choose(env, field, text)
     if entry == "readonly":
         raise ActionError(

@@ -68,7 +68,7 @@ async def _click(
     return result
 
 
-@action(effect="presses", elements=("index",), aims_at="point")
+@action(effect="presses", elements=("index",), among={"index": "pressable"}, aims_at="point")
 async def click_point(
     env: BrowserEnvironment,
     index: int | None = None,
@@ -91,7 +91,7 @@ async def click_point(
     return await env.act(work, f"Clicked at ({x:g}, {y:g}).")
 
 
-@action(reads_only=True, elements=("index",))
+@action(reads_only=True, elements=("index",), among={"index": "pointable"})
 async def hover(
     env: BrowserEnvironment, index: int, x: float | None = None, y: float | None = None
 ) -> ActionResult:
@@ -105,7 +105,7 @@ async def hover(
     return await env.act(work, "Hovering.", element.frame)
 
 
-@action(elements=("index", "to"), risk=risks.of_dragging)
+@action(elements=("index", "to"), among={"index": "pointable"}, risk=risks.of_dragging)
 async def drag(
     env: BrowserEnvironment,
     index: int,

@@ -23,6 +23,10 @@ function drawnCalendars() {
   );
 }
 
+export function showsCalendar() {
+  return drawnCalendars().length > 0;
+}
+
 /** Reads a calendar's heading, with what its fields hold and without its days. */
 class HeadingReader extends TextReader {
   /** @param {Element} child */

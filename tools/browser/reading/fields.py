@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from pydantic import BaseModel
 
 from ....domain.errors import ModelError
 from ....domain.language import Language
-from ....llm.question import Message, Question, shape_of
+from ....llm.question import Grammar, Message, Question, shape_of
+from ....llm.schema import Schema
 from ....prompts import prompt
 from ...scope import Scope
 from .slots import Slot
@@ -59,7 +61,8 @@ async def choose_fields(scope: Scope, title: str, slots: list[Slot]) -> list[Car
         Message("user", mask(prompt("card_slots", goal=scope.goal, title=title, slots=listing))),
     ]
     usual = [slot.name for slot in slots if slot.share >= 0.5]
-    question = FieldsQuestion("extractor", messages, shape_of(CardFields, check), usual_slots=usual)
+    shape = replace(shape_of(CardFields, check), grammar=partial(_grammar, offered))
+    question = FieldsQuestion("extractor", messages, shape, usual_slots=usual)
     try:
         reply = await scope.decider.decide(question)
     except ModelError:  # The pages have been turned, and their rows must not be lost over names.
@@ -75,6 +78,21 @@ async def choose_fields(scope: Scope, title: str, slots: list[Slot]) -> list[Car
         and _says_something(slot)
         and not any(name.startswith(slot.kind) for name in chosen)
     ]
+
+
+async def _grammar(offered: list[Slot]) -> Grammar:
+    """A model that is held to a schema can name only the slots that it was shown."""
+
+    def some(item: Schema) -> Schema:
+        return {"type": "array", "items": item, "minItems": 1, "maxItems": max(len(offered), 1)}
+
+    keys = {
+        "name": {"type": "string", "minLength": 1, "maxLength": 60},
+        "slots": some({"enum": [slot.name for slot in offered] or [""]}),
+    }
+    fields = some({"type": "object", "properties": keys, "required": [*keys]})
+    schema = {"type": "object", "properties": {"fields": fields}, "required": ["fields"]}
+    return Grammar(prompt("card_fields_guide"), schema)
 
 
 def _is_occasional(name: str) -> bool:
