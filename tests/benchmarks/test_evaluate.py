@@ -72,7 +72,7 @@ def playing(ending):
         url, name = episode_of(chat)
         if "Problem 7" not in chat.last:
             return step(go(url))
-        if "Episode over" in chat.last or not MOVES[name]:
+        if "Episode over" in chat.last.partition("Problem 7")[2] or not MOVES[name]:
             return step(ending(chat))
         return step(click(MOVES[name])(chat))
 
