@@ -7,7 +7,7 @@ from typing import Any
 from ...tools.action import Action
 
 _ENOUGH_ONCE = ("types", "chooses", "gathers", "queries", "opens", "delegates")
-_NAMED_INDEX = re.compile(r"(\d{1,9})\]?$")
+_NAMED_INDEX = re.compile(r"\[(\d{1,9})\]$")
 
 
 def restored(actions: Mapping[str, Action], reply: Any) -> Any:

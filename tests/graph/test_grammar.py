@@ -164,6 +164,7 @@ async def test_a_reply_in_the_usual_form_is_still_read(browse, site):
     ("call", "said"),
     [
         ({"on": "Book", "do": "click_element"}, "click_element: index"),
+        ({"on": "Book room 5", "do": "click_element"}, "click_element: index"),
         ({"on": "Book [1]", "do": "press"}, "There is no action 'press'"),
         ({"on": "Book [1]"}, "There is no action 'on'"),
     ],
