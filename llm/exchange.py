@@ -114,10 +114,10 @@ class Exchange:
         return self._request().body != request.body
 
     async def _send(self, request: Request) -> Completion:
-        model, completion = self._model, Completion()
+        model, completion, may_loop = self._model, Completion(), self._may_loop()
 
         async def progress() -> None:
-            completion.abandoned = self._may_loop() and completion.is_looping
+            completion.abandoned = may_loop and completion.is_looping
             unsure = model.thinks_unmarked and not completion.reasoning
             if self._question.shape.schema is None and (
                 not unsure or CLOSING.search(completion.text)
